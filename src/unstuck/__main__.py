@@ -1,0 +1,19 @@
+"""The `unstuck` command."""
+
+import sys
+
+
+def main() -> None:
+    # A hook runs for every tool call, so it must not pay for importing the command line.
+    if len(sys.argv) == 3 and sys.argv[1] == "hook" and not sys.argv[2].startswith("-"):
+        from unstuck.hosts.hook import main as hook
+
+        hook(sys.argv[2])
+    else:
+        from unstuck.cli import unstuck
+
+        unstuck(prog_name="unstuck")
+
+
+if __name__ == "__main__":
+    main()

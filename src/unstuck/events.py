@@ -1,0 +1,73 @@
+"""What happens in a run. Recorded files, live hooks and in-process agents all become these."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Status = Literal["running", "rejected", "cancelled"]
+
+MARK = "[unstuck]"
+"""Starts every message of ours, so that a replay never takes one for a tool's output or a person's words."""
+
+
+class _Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    time: float | None = None
+    """Seconds since 1970."""
+
+
+class Prompt(_Event, frozen=True, tag="prompt"):
+    """A person's words."""
+
+    text: str
+
+
+class Message(_Event, frozen=True, tag="message"):
+    """The agent's words. The last before a prompt or the end of a turn is its report."""
+
+    text: str
+
+
+class Compaction(_Event, frozen=True, tag="compaction"):
+    """The host shortened the conversation."""
+
+
+class ProviderError(_Event, frozen=True, tag="provider-error"):
+    """The model's provider failed to answer."""
+
+    text: str = ""
+
+
+class Step(_Event, frozen=True, tag="step"):
+    """One tool call with its result."""
+
+    tool: str
+    args: dict[str, Any] = {}
+    output: str = ""
+    exit_code: int | None = None
+    failed: bool | None = None
+    """The host's error flag, for tools that have no exit code."""
+    status: Status | None = None
+    """Still `running`; `rejected` by the user or by us; or `cancelled` with the rest of its batch."""
+    id: str | None = None
+    batch: str | None = None
+    """Shared by calls that the agent made in parallel."""
+    tokens: int | None = None
+    cost: float | None = None
+    """In US dollars."""
+    cwd: str | None = None
+    """The project folder in which the agent works."""
+    tree: str | None = None
+    """The id of the working tree after the step, where a workspace records one."""
+    diff: str | None = None
+    """The unified diff from the previous tree to this one."""
+
+
+class Call(Struct, frozen=True):
+    """A tool call that has not run yet."""
+
+    tool: str
+    args: dict[str, Any] = {}
+    cwd: str | None = None
+
+
+Event = Prompt | Message | Compaction | ProviderError | Step

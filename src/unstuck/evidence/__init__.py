@@ -1,0 +1,1 @@
+"""Turns a step into facts, so that no signal ever sees a host's format or tool names."""

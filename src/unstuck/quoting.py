@@ -1,0 +1,32 @@
+"""Makes a run's text safe to keep and to show: no secrets, no terminal escapes, and short."""
+
+from unstuck.patterns import pattern
+from unstuck.redaction import redact
+
+_ESCAPE = pattern(r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-Z]|[=>78M])")
+# Control characters, the marks that reorder text, and halves of surrogate pairs, which UTF-8 cannot hold.
+_UNPRINTABLE = pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# A secret that straddles the cut must be whole when it is looked for.
+_MARGIN = 300
+
+
+def without_escapes(text: str) -> str:
+    return _ESCAPE.sub("", text) if "\x1b" in text else text
+
+
+def printable(text: str) -> str:
+    """The text with its lines and tabs, and nothing that a terminal would act on."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    return _UNPRINTABLE.sub("", without_escapes(text))
+
+
+def passage(text: str, limit: int = 2000) -> str:
+    """The start of the text, with its lines kept."""
+    safe = redact(printable(text[: limit + _MARGIN]))
+    return safe if len(safe) <= limit and len(text) <= limit + _MARGIN else safe[: limit - 1] + "…"
+
+
+def quote(text: str, limit: int = 160) -> str:
+    """The start of the text, on one line."""
+    return passage(" ".join(text[: 8 * limit + _MARGIN].split()), limit)
