@@ -1,0 +1,31 @@
+"""Empty files that tell the pre-tool command, a shell test, when it is worth starting Python."""
+
+import os
+import time
+from contextlib import suppress
+
+from unstuck.config import state_folder
+
+FOLDER = "armed"
+UNANSWERED = "unanswered"
+"""Stands for a call whose result no hook has reported yet. On Codex that is the only trace of a failed edit."""
+
+# Every event of a live run renews its marker, so one this old was left by a run that was killed.
+_STALE_SECONDS = 3600
+
+
+def keep(host: str, name: str, *, present: bool) -> None:
+    path = os.path.join(state_folder(), FOLDER, f"{host}.{name}")
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    if present:
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600))
+    else:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+
+
+def sweep() -> None:
+    with suppress(FileNotFoundError), os.scandir(os.path.join(state_folder(), FOLDER)) as markers:
+        for marker in markers:
+            if marker.stat().st_mtime < time.time() - _STALE_SECONDS:
+                os.unlink(marker.path)
