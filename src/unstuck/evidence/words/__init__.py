@@ -1,0 +1,1 @@
+"""What people ask for and what agents say, read from plain English."""

@@ -1,0 +1,62 @@
+"""Finds a writer's own sentences among the code, logs and quotations of a text."""
+
+from collections.abc import Iterable, Iterator
+
+from unstuck.patterns import pattern
+
+_HEAD = 3000
+_TAIL = 1500
+_LONGEST_SENTENCE = 400
+_SENTENCE_END = pattern(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)\s+")
+_QUOTATION = pattern(r'"[^"\n]{1,200}+"|“[^”“\n]{1,200}+”|(?<!\w)\'[^\'\n]{1,200}+\'(?!\w)')
+_CODE = pattern(r"`[^`\n]{1,200}+`")
+_PUNCTUATION = str.maketrans(dict.fromkeys('.,;:!?()[]{}*`"“”—–…|#', " ") | {"’": "'"})
+
+
+def prose_of(text: str) -> str:
+    """The start and the end of the text, without its fenced blocks."""
+    if "```" in text:
+        text = "\n".join(text.split("```")[::2])
+    if len(text) > _HEAD + _TAIL:
+        # A line that the cut goes through may have lost its "not".
+        text = text[:_HEAD] + "\n" + text[-_TAIL:].partition("\n")[2]
+    return text
+
+
+def mentions(lowered: str, hints: Iterable[str]) -> bool:
+    for hint in hints:  # noqa: SIM110 - three times as fast as any() over a generator, and run on every message
+        if hint in lowered:
+            return True
+    return False
+
+
+def sentences_with(prose: str, hints: Iterable[str]) -> Iterator[str]:
+    """The sentences that hold one of the lower-case hints, verbatim and in order. Quoted lines are someone else's."""
+    lowered = prose.lower()
+    present = [hint for hint in hints if hint in lowered]
+    if not present:
+        return
+    for line, lowered_line in zip(prose.split("\n"), lowered.split("\n"), strict=True):
+        if not mentions(lowered_line, present) or line.lstrip().startswith(">"):
+            continue
+        parts = _SENTENCE_END.split(line) if mentions(line, (". ", "! ", "? ")) else [line]
+        for sentence in parts:
+            if len(sentence) <= _LONGEST_SENTENCE and mentions(sentence.lower(), present):
+                yield sentence.strip()
+
+
+def plain(sentence: str) -> str:
+    """The sentence in lower case, without emphasis, and with straight apostrophes."""
+    return sentence.lower().replace("*", "").replace("’", "'")
+
+
+def own_words(sentence: str) -> str:
+    """The plain sentence, with `quoted` for each quotation and `code` for each piece of code."""
+    sentence = plain(sentence)
+    if "`" in sentence:
+        sentence = _CODE.sub("`code`", sentence)
+    return _QUOTATION.sub("quoted", sentence) if mentions(sentence, ('"', "“", " '")) else sentence
+
+
+def words_of(text: str) -> list[str]:
+    return text.lower().translate(_PUNCTUATION).split()
