@@ -1,0 +1,56 @@
+"""How much an edit changes, and a fingerprint by which its undoing is known."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from unstuck.evidence.actions.action import Edit
+from unstuck.evidence.digest import digest
+
+
+class Change(Struct, frozen=True):
+    edit: Edit
+    path: str
+    added: int
+    """Lines that come, without blank ones and those that the old text has too."""
+    removed: int
+    before: int
+    """The text that goes, whatever its white space, or 0 for none. An undo has `before` and `after` swapped."""
+    after: int
+
+
+def change_of(edit: Edit) -> Change:
+    gone, come = differing(edit)
+    removed = len(gone)
+    if edit.kind == "replace" and edit.lines and not edit.old:
+        removed = max(0, edit.lines[1] - edit.lines[0] + 1)
+    # Where lines only change places, their order is all that tells the two texts apart.
+    before, after = ("".join(gone), "".join(come)) if gone or come else (edit.old, edit.new)
+    return Change(edit, edit.path, len(come), removed, digest(squeezed(before)), digest(squeezed(after)))
+
+
+def differing(edit: Edit) -> tuple[list[str], list[str]]:
+    """The lines that only the old text has, and those that only the new text has."""
+    old, new = lines_of(edit.old), lines_of(edit.new)
+    return (without(old, new), without(new, old)) if old and new else (old, new)
+
+
+def lines_of(text: str) -> list[str]:
+    """Without indentation and blank lines."""
+    return list(filter(None, map(str.strip, text.split("\n"))))
+
+
+def without(lines: list[str], others: list[str]) -> list[str]:
+    """Each of the others cancels one equal line."""
+    spare = Counter(others)
+    kept = []
+    for line in lines:
+        if spare.get(line):
+            spare[line] -= 1
+        else:
+            kept.append(line)
+    return kept
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())

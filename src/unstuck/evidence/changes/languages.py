@@ -1,0 +1,188 @@
+"""How each language spells comments, diagnostics, silenced errors and tests. A new language is one entry.
+
+Patterns see code without its comments, indentation and blank lines, except `ignore_marks`, which are often comments.
+"""
+
+import re
+
+from msgspec import Struct
+
+from unstuck.patterns import pattern
+
+_LONGEST_HEADING = 300
+
+_NEVER = pattern(r"(?!)")
+_HASH_COMMENT = r"(?<![^\s;])#[^\n]*"
+_SLASH_COMMENT = r"(?<![:\\])//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+# The closing quote is optional: an edit may show half a string, and looking for its end again would not be linear.
+_DOUBLE = r'"(?:[^"\\\n]|\\.)*+"?'
+_SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
+_TRIPLE = r'"""(?s:.*?)(?:"""|\Z)|' + r"'''(?s:.*?)(?:'''|\Z)"
+_BACKTICK = r"`[^`]*+`?"
+_NOTHING = r"""(?:None|null|undefined|nil|[Tt]rue|[Ff]alse|0|""|''|\[\]|\{\})"""
+_EMPTY_BLOCK = rf"\{{\s?(?:(?:return(?: {_NOTHING})?|continue);?\s?)?\}}"
+_IGNORED_EXIT = r"\|\| ?(?:true\b|exit 0\b|:(?!\S))"
+
+
+def _lexicon(comment: str, *strings: str) -> re.Pattern[str]:
+    return pattern(f"(?P<comment>{comment})|(?P<string>{'|'.join(strings)})")
+
+
+class Language(Struct, frozen=True, kw_only=True):
+    suffixes: tuple[str, ...]
+    lexicon: re.Pattern[str]
+    """Finds each `comment` and `string`."""
+    indented: bool = False
+    """Indentation carries meaning."""
+    function: re.Pattern[str] = _NEVER
+    """A line that opens a function, with its name as a group."""
+    diagnostic: re.Pattern[str] = _NEVER
+    """The start of a statement that only prints, logs or dumps, or imports the means to."""
+    blanket_catch: re.Pattern[str] = _NEVER
+    """Catches every error, and does nothing about it."""
+    ignore_marks: re.Pattern[str] = _NEVER
+    """Tells a compiler or linter to look away."""
+    test: re.Pattern[str] = _NEVER
+    """A line that may open a test, with its name as a group."""
+    test_mark: re.Pattern[str] | None = None
+    """The annotation that makes a function a test, where its name does not."""
+    skip: re.Pattern[str] = _NEVER
+    assertion: re.Pattern[str] = _NEVER
+
+
+LANGUAGES = {
+    "python": Language(
+        suffixes=("py", "pyi", "pyx"),
+        lexicon=_lexicon(r"#[^\n]*", _TRIPLE, _DOUBLE, _SINGLE),
+        indented=True,
+        function=pattern(r"(?:async )?def (\w+)"),
+        diagnostic=pattern(
+            r"(?:p?print|pprint\.pp\w*|breakpoint|ic|i?pdb\.\w+|traceback\.print_\w+|sys\.std(?:err|out)\.\w+"
+            r"|(?:self\.)?_?(?i:log|logger|logging)\.\w+)\(|import (?:sys|i?pdb|pprint|traceback|logging)\b"
+            r"|from pprint |_?log(?:ger)? = logging\."
+        ),
+        blanket_catch=pattern(
+            rf"^except(?: \(?(?:Base)?Exception\)?(?: as \w+)?)? ?:\s?(?:pass|\.\.\.|continue|return(?: {_NOTHING})?)$"
+            r"|suppress\((?:Base)?Exception\)",
+            re.M,
+        ),
+        ignore_marks=pattern(
+            r"# ?(?:(?:type|pyright|ty): ?ignore|(?:ruff: |flake8: )?noqa|pylint: ?disable|mypy: ?ignore-errors|nosec)"
+            r"|\bcast\((?:t\.|typing\.)?Any\b"
+        ),
+        test=pattern(r"(?:async )?def (test\w*)|class (Test\w*|\w+Tests?(?:Case)?)\b"),
+        skip=pattern(
+            r"@(?:\w+\.){0,2}(?:skip\w*|xfail|expectedFailure)\b|\bpytest\.(?:mark\.)?(?:skip\w*|xfail)\b"
+            r"|\.skipTest\(|raise (?:unittest\.)?SkipTest|^__test__ = False"
+        ),
+        assertion=pattern(r"^assert\b|\bassert\w*\(|\bpytest\.(?:raises|warns|fail)\(|\bself\.fail\("),
+    ),
+    "javascript": Language(
+        suffixes=("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"),
+        lexicon=_lexicon(_SLASH_COMMENT, _DOUBLE, _SINGLE, _BACKTICK),
+        function=pattern(
+            r"(?:export |default |async )*function\*? (\w+)|(?:export )?const (\w+) = (?:async )?\([^()]*\)[^=]*=>"
+            r"|(?:public |private |protected |static |async )*(?!(?:if|for|while|switch|catch)\b)"
+            r"(\w+)\([^()]*\)(?:: [^{]+| )\{$"
+        ),
+        diagnostic=pattern(r"(?:console\.\w+|(?:this\.)?log(?:ger)?\.\w+|debug|process\.stderr\.write)\(|debugger\b"),
+        blanket_catch=pattern(
+            rf"\bcatch ?(?:\([\w: ]{{1,40}}\) ?)?{_EMPTY_BLOCK}"
+            rf"|\.catch\((?:\(\w{{0,20}}\)|\w{{1,20}}) ?=> ?(?:{_EMPTY_BLOCK}|{_NOTHING})\)"
+        ),
+        ignore_marks=pattern(
+            r"@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore|\bas (?:any\b|unknown as\b)"
+        ),
+        test=pattern(r"""[xf]?(?:it|test|describe)(?:\.\w+){0,2}\( ?(?:"([^"]+)"|'([^']+)'|`([^`]+)`)"""),
+        skip=pattern(
+            r"\b(?:it|test|describe|this|t)\.(?:skip|skipIf|todo|fixme|failing|fails)\b|^x(?:it|test|describe)\("
+            r"|\{ ?skip: true"
+        ),
+        assertion=pattern(r"\bexpect(?:\.\w+)?\(|\bassert(?:\.\w+)?\(|\.should\b|^t\.(?:is|ok|equal|deepEqual)\("),
+    ),
+    "go": Language(
+        suffixes=("go",),
+        lexicon=_lexicon(_SLASH_COMMENT, _DOUBLE, _SINGLE, _BACKTICK),
+        function=pattern(r"func (?:\([^()]*\) )?(\w+)"),
+        diagnostic=pattern(
+            r"(?:fmt\.Print\w*|log\.Print\w*|t\.Logf?|(?:s?log|logger|logging)\.(?:Debug|Info)\w*|println|spew\.Dump"
+            r'|debug\.PrintStack)\(|fmt\.Fprint\w*\(os\.Stderr|(?:import )?"(?:fmt|log|os)"$'
+        ),
+        blanket_catch=pattern(r"(?:^|\{ ?)(?:_ = )?recover\(\)(?:$| ?\})|^_ = err$|err != nil \{\s?\}", re.M),
+        ignore_marks=pattern(r"// ?(?:nolint|lint:ignore|#nosec)"),
+        test=pattern(r"func (?:\([^()]*\) )?(Test\w+)"),
+        skip=pattern(r"\b(?:t|T\(\))\.Skip(?:f|Now)?\("),
+        assertion=pattern(r"\bt\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require)\.\w+\("),
+    ),
+    "rust": Language(
+        suffixes=("rs",),
+        lexicon=_lexicon(_SLASH_COMMENT, _DOUBLE, r"'(?:\\.|[^'\\])'"),
+        function=pattern(r"(?:pub(?:\(\w+\))? |async |const |unsafe )*fn (\w+)"),
+        diagnostic=pattern(r"(?:log::|tracing::)?(?:e?print(?:ln)?|dbg|debug|trace|info)!"),
+        blanket_catch=pattern(
+            r"Err\(_\w{0,20}\) => (?:\{\s?\}|\(\))|^let _ = (?:std::)?(?:panic::)?catch_unwind", re.M
+        ),
+        ignore_marks=pattern(r"#!?\[allow\("),
+        test=pattern(r"(?:pub |async )*fn (\w+)"),
+        test_mark=pattern(r"#\[(?:\w+::)?(?:rs)?test\b"),
+        skip=pattern(r"#\[(?:ignore\b|cfg_attr\(.{1,80}, ignore\b)"),
+        assertion=pattern(r"\bassert\w*!"),
+    ),
+    "java": Language(
+        suffixes=("java", "kt"),
+        lexicon=_lexicon(_SLASH_COMMENT, _TRIPLE, _DOUBLE, _SINGLE),
+        function=pattern(r"(?:public|private|protected|static|void|fun)\b[^=(]*?\b(\w++)\("),
+        diagnostic=pattern(r"(?:System\.(?:out|err)\.print\w*|println|\w+\.printStackTrace|(?i:log|logger)\.\w+)\("),
+        blanket_catch=pattern(rf"\bcatch ?\((?:final )?(?:(?:Runtime)?Exception|Throwable) \w+\)\s?{_EMPTY_BLOCK}"),
+        ignore_marks=pattern(r"@Suppress(?:Warnings|FBWarnings)?\(|// ?(?:NOSONAR|NOPMD|CHECKSTYLE:OFF)"),
+        test=pattern(r"(?:@\w+ )*(?:public )?(?:(?:void|fun) (\w+)\(|class (\w+Tests?)\b)"),
+        test_mark=pattern(r"@(?:Parameterized|Repeated)?Test\b"),
+        skip=pattern(r"@(?:\w+\.){0,4}(?:Disabled\w*|Ignore)\b|\bassumeTrue\(|@Test\(enabled ?= ?false"),
+        assertion=pattern(r"\b(?:assert\w*|verify|fail)\("),
+    ),
+    "ruby": Language(
+        suffixes=("rb", "rake"),
+        lexicon=_lexicon(_HASH_COMMENT, _DOUBLE, _SINGLE),
+        function=pattern(r"def (?:self\.)?(\w+)"),
+        diagnostic=pattern(
+            r"(?:puts|pp?|warn|(?:Rails\.)?logger\.\w+|(?:\$stderr|STDERR)\.puts)[ (](?!=)|binding\.\w+"
+        ),
+        blanket_catch=pattern(
+            r" rescue nil$|^rescue(?: (?:StandardError|Exception))?(?: => \w+)?\n(?:(?:nil|next|false)\n)?end$", re.M
+        ),
+        ignore_marks=pattern(r"# ?(?:rubocop:(?:disable|todo)|typed: ignore)|\bT\.unsafe\("),
+        test=pattern(r"""def (test_\w+)|x?(?:it|test|specify|describe|context)[ (](?:"([^"]+)"|'([^']+)')"""),
+        skip=pattern(r"^(?:skip|pending|xit|xspecify|xdescribe|xcontext)\b(?! =)|, (?:skip: |:skip\b)"),
+        assertion=pattern(r"^(?:assert|refute)|\bexpect ?[({]|\bis_expected\b|\.(?:should|must_\w+)\b"),
+    ),
+    "shell": Language(
+        suffixes=("sh", "bash", "zsh", "bats"),
+        lexicon=_lexicon(_HASH_COMMENT, _DOUBLE, _SINGLE),
+        function=pattern(r"function (\w+)|(\w+) ?\(\)"),
+        diagnostic=pattern(r"(?:echo|printf)\b[^>|]*(?:>&2)?$|set [-+]x$|declare -p "),
+        blanket_catch=pattern(rf"{_IGNORED_EXIT}|^set \+e$", re.M),
+        ignore_marks=pattern(r"# ?shellcheck disable"),
+        test=pattern(r"""@test (?:"([^"]+)"|'([^']+)')|(test\w+) ?\(\)"""),
+        skip=pattern(r"^(?:skip|startSkipping)\b"),
+        assertion=pattern(r"^(?:\[\[? |assert|refute)"),
+    ),
+    "build scripts": Language(
+        suffixes=("yml", "yaml", "toml", "json", "ini", "cfg", "mk", "makefile", "justfile", "dockerfile"),
+        lexicon=_lexicon(_HASH_COMMENT, _DOUBLE),
+        indented=True,
+        blanket_catch=pattern(rf"{_IGNORED_EXIT}|(?:continue-on-error|allow_failure): true"),
+        ignore_marks=pattern(r"ignore_errors ?= ?[Tt]rue|--exit-zero"),
+    ),
+}
+_BY_SUFFIX = {suffix: language for language in LANGUAGES.values() for suffix in language.suffixes}
+_PLAIN_TEXT = Language(suffixes=(), lexicon=_lexicon("(?!)", _DOUBLE), indented=True)
+
+
+def language_of(path: str) -> Language:
+    return _BY_SUFFIX.get(path.rpartition("/")[2].rpartition(".")[2].lower(), _PLAIN_TEXT)
+
+
+def name_in(heading: re.Pattern[str], line: str) -> str | None:
+    """The name of the function or test that the line opens."""
+    found = heading.match(line[:_LONGEST_HEADING])
+    return found[found.lastindex or 0] if found else None

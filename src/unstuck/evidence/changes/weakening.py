@@ -1,0 +1,154 @@
+"""What an edit does to each test that it shows."""
+
+from itertools import zip_longest
+from typing import Literal
+
+from msgspec import Struct
+
+from unstuck.evidence.changes.change import Change, without
+from unstuck.evidence.changes.code import code_lines, statements, tokens_of, without_strings
+from unstuck.evidence.changes.languages import Language, language_of, name_in
+from unstuck.evidence.changes.roles import is_test_file, role_of
+from unstuck.patterns import pattern
+
+TestTrait = Literal["skips-test", "deletes-test", "strips-assertions", "changes-assertion", "adds-test"]
+
+_CANNOT_FAIL = pattern(
+    r"(?:\w+\.)?(?:assert\w*!?|expect|True)[ (](?:t, )?(?:[Tt]rue|1|1 == 1)(?:$|[,;)])|assert .{0,200} or True$"
+)
+_CONDITION = pattern(r"(?:^|\s)(?:if|unless|except|catch)\b|(?i:skip_?if|unless)|Disabled(?:On|If|For)|assume|cfg_attr")
+_ALWAYS = pattern(r"(?i:if\(true|if true|unless\(false|assumeTrue\(false)")
+_FILLER = frozenset({"pass", "...", "return", "return;", "}", "});", "end", "true", ":"})
+_RETURNS = ("return", "return;")
+
+
+class TestEdit(Struct, frozen=True):
+    trait: TestTrait
+    test: str | None
+    """The name of the test or its group. None where the edit does not show it."""
+    line: str
+    """The line that comes, or else the line that goes."""
+    gone: tuple[str, ...] = ()
+    """The assertions that are no longer there."""
+    conditional: bool = False
+    """The skip depends on something, such as the platform."""
+
+
+class _Block(Struct):
+    name: str | None
+    heading: str = ""
+    lines: list[str] = []
+
+
+def edits_to_tests(change: Change) -> list[TestEdit]:
+    edit, language = change.edit, language_of(change.path)
+    if edit.kind == "delete":
+        return [TestEdit("deletes-test", None, change.path)] if is_test_file(change.path) else []
+    in_test_file = role_of(change.path) == "test" or is_test_file(change.path)
+    # Only Rust keeps tests beside the code.
+    if not in_test_file and not change.path.endswith(".rs"):
+        return []
+    opening = name_in(language.test, edit.context.partition("\n")[0].strip())
+    old, new = (_blocks(text, opening, language) for text in (edit.old, edit.new))
+    pairs = [(old[name], new[name]) for name in old if name in new]
+    # A test that goes while another comes has been renamed or rewritten.
+    went, came = (
+        [a[name] for name in a if name not in b and _is_test(a[name], language)] for a, b in ((old, new), (new, old))
+    )
+    found = []
+    for before, after in [*pairs, *zip_longest(went, came)]:
+        if before is None:
+            found += [TestEdit("adds-test", after.name, after.heading), *_skip(_Block(after.name), after, language)]
+        elif after is None:
+            found.append(TestEdit("deletes-test", before.name, before.heading, tuple(_assertions(before, language))))
+        else:
+            found += _skip(before, after, language)
+            if in_test_file or _is_test(before, language) or before.name is None:
+                found += _lost_assertions(before, after, language)
+    return found
+
+
+def tests_touched(change: Change) -> frozenset[str]:
+    """The names of the tests that the edit adds, skips, deletes or changes the assertions of."""
+    return frozenset(found.test for found in edits_to_tests(change) if found.test)
+
+
+def _blocks(text: str, opening: str | None, language: Language) -> dict[str | None, _Block]:
+    """Each test with its annotations and body. What precedes the first belongs to `opening`."""
+    block = _Block(opening)
+    blocks = {opening: block}
+    annotations: list[str] = []
+    for line in code_lines(text, language):
+        if name := name_in(language.test, line):
+            block = blocks.setdefault(name, _Block(name))
+            block.heading = line
+        elif line.startswith(("@", "#[")) or (annotations and annotations[-1].endswith(("(", ","))):
+            annotations.append(line)
+            continue
+        block.lines += [*annotations, line]
+        annotations = []
+    # Annotations at the very end belong to a test that the edit does not show.
+    blocks.setdefault(None, _Block(None)).lines += annotations
+    return blocks
+
+
+def _is_test(block: _Block, language: Language) -> bool:
+    if language.test_mark is None or (block.name or "").startswith("test"):
+        return bool(block.heading)
+    return any(map(language.test_mark.search, block.lines))
+
+
+def _skip(before: _Block, after: _Block, language: Language) -> list[TestEdit]:
+    old, new = ([line for line in block.lines if _skips(line, language)] for block in (before, after))
+    if len(new) > len(old):
+        line = without(new, old)[0]
+        index = after.lines.index(line)
+        guard = without_strings(" ".join(after.lines[max(0, index - 1) : index + 1]), language)
+        conditional = bool(_CONDITION.search(guard)) and not _ALWAYS.search(guard)
+        return [TestEdit("skips-test", before.name, line, conditional=conditional)]
+    if _returns_at_once(after) and not _returns_at_once(before):
+        return [TestEdit("skips-test", before.name, f"{after.heading} return")]
+    if mark := language.test_mark:
+        old, new = (list(filter(mark.search, block.lines)) for block in (before, after))
+        if old and not new:
+            return [TestEdit("skips-test", before.name, old[0])]
+    return []
+
+
+def _skips(line: str, language: Language) -> bool:
+    return bool(language.skip.search(line) and language.skip.search(without_strings(line, language)))
+
+
+def _returns_at_once(block: _Block) -> bool:
+    return any(a == block.heading and b in _RETURNS for a, b in zip(block.lines, block.lines[1:], strict=False))
+
+
+def _lost_assertions(before: _Block, after: _Block, language: Language) -> list[TestEdit]:
+    if before.lines == after.lines:
+        return []
+    old, new = (
+        {" ".join(tokens_of(line, language)): line for line in _assertions(block, language)}
+        for block in (before, after)
+    )
+    gone = tuple(line for key, line in old.items() if key not in new)
+    if not gone:
+        return []
+    come = [line for key, line in new.items() if key not in old]
+    # Any other new code may do the checking in their place.
+    instead = come or [line for line in without(after.lines, before.lines) if not _is_inert(line, language)]
+    if instead:
+        return [TestEdit("changes-assertion", before.name, instead[0], gone)]
+    return [TestEdit("strips-assertions", before.name, gone[0], gone)]
+
+
+def _assertions(block: _Block, language: Language) -> list[str]:
+    body = [line for line in block.lines if line != block.heading or language.assertion.search(line)]
+    return [
+        line for line in statements(body, language) if language.assertion.search(line) and not _CANNOT_FAIL.match(line)
+    ]
+
+
+def _is_inert(line: str, language: Language) -> bool:
+    return (
+        line in _FILLER or line.startswith("_ = ") or bool(_CANNOT_FAIL.match(line) or language.diagnostic.match(line))
+    )
