@@ -1,0 +1,53 @@
+"""What the store holds. A `Run` is kept as JSON, so a new field with a default needs no migration."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from unstuck.verdict import Finding
+
+Response = Literal["recorded", "told", "refused", "sent-back", "halted", "halt-unavailable"]
+"""What a hook really did about a finding."""
+
+
+class Run(Struct, kw_only=True, omit_defaults=True):
+    """One agent in one conversation, as its hooks have seen it."""
+
+    id: str
+    """The host's own id for the session or the sub-agent."""
+    host: str
+    project: str
+    started: float
+    updated: float
+    parent: str | None = None
+    transcript: str | None = None
+    attended: bool = True
+    supervisor: str | None = None
+    """The value of `UNSTUCK_SUPERVISED`, by which a supervisor knows its own runs."""
+    steps: int = 0
+    phase: Literal["working", "waiting", "halting", "halted", "ended"] = "working"
+    """`waiting` is between turns. A run is `halting` when its host cannot halt it, and all its calls are refused."""
+    sent_back: bool = False
+    """Whether the agent's report was sent back in this turn."""
+    goal_untold: bool = False
+    """Whether the agent has yet to hear of the declared goal."""
+    cursor: int = 0
+    """How many bytes of the transcript have been read."""
+
+
+class Sighting(Struct, frozen=True):
+    """A finding in a live run."""
+
+    id: int
+    """Grows with every finding in the store."""
+    run: str
+    time: float
+    response: Response
+    finding: Finding
+
+
+class Mute(Struct, frozen=True):
+    kind: Literal["finding", "command", "signal"]
+    value: str
+    """A finding's key, a shell-style pattern or a signal's name."""
+    note: str = ""

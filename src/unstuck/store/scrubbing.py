@@ -1,0 +1,36 @@
+"""Makes an event fit to be stored: without secrets, and of bounded size."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from unstuck.events import Compaction, Event, Step
+from unstuck.redaction import redact
+
+MAX_CHARACTERS = 64_000
+
+
+def scrubbed(event: Event) -> Event:
+    if isinstance(event, Compaction):
+        return event
+    if isinstance(event, Step):
+        return replace(event, args=_value("", event.args), output=_text(event.output), diff=_value("", event.diff))
+    return replace(event, text=_text(event.text))
+
+
+def _text(text: str) -> str:
+    # Redact first: a cut could take away what marks the rest as a secret.
+    safe, half = redact(text), MAX_CHARACTERS // 2
+    return safe if len(safe) <= MAX_CHARACTERS else f"{safe[:half]}\n…\n{safe[-half:]}"
+
+
+def _value(name: str, value: Any) -> Any:
+    if isinstance(value, str):
+        # An argument's name, such as `password`, may be all that marks its value as a secret.
+        label = f"{name}="
+        return _text(label + value).removeprefix(label)
+    if isinstance(value, dict):
+        return {redact(key): _value(key, item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_value(name, item) for item in value]
+    return value
