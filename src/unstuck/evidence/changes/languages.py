@@ -91,7 +91,8 @@ LANGUAGES = {
             rf"|\.catch\((?:\(\w{{0,20}}\)|\w{{1,20}}) ?=> ?(?:{_EMPTY_BLOCK}|{_NOTHING})\)"
         ),
         ignore_marks=pattern(
-            r"@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore|\bas (?:any\b|unknown as\b)"
+            r"@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore"
+            r"|\bas (?:any\b(?! \w)|unknown as\b)"
         ),
         test=pattern(r"""[xf]?(?:it|test|describe)(?:\.\w+){0,2}\( ?(?:"([^"]+)"|'([^']+)'|`([^`]+)`)"""),
         skip=pattern(

@@ -24,7 +24,7 @@ _DOCS_NAMES = frozenset({"readme", "license", "changelog", "changes", "authors",
 _CONFIG_SUFFIXES = frozenset(
     {"json", "jsonc", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "lock", "gradle", "properties", "mod", "sum"}
 )
-_CONFIG_NAMES = ("requirements", "makefile", "dockerfile", "gemfile", "rakefile", "cmakelists.", "setup.py", ".")
+_CONFIG_NAMES = ("makefile", "dockerfile", "gemfile", "rakefile", "cmakelists.", "setup.py", ".")
 
 
 def role_of(path: str) -> Role:
@@ -33,7 +33,7 @@ def role_of(path: str) -> Role:
     suffix = name.rpartition(".")[2]
     if is_temporary(path) or _is_throwaway(folders, name):
         return "scratch"
-    if name.startswith(_CONFIG_NAMES) or ".config." in name:
+    if name.startswith(_CONFIG_NAMES) or ".config." in name or (suffix == "txt" and "requirements" in name):
         return "config"
     if suffix in _DOCS_SUFFIXES or name in _DOCS_NAMES:
         return "docs"

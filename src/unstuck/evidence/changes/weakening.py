@@ -18,6 +18,8 @@ _CANNOT_FAIL = pattern(
 )
 _CONDITION = pattern(r"(?:^|\s)(?:if|unless|except|catch)\b|(?i:skip_?if|unless)|Disabled(?:On|If|For)|assume|cfg_attr")
 _ALWAYS = pattern(r"(?i:if\(true|if true|unless\(false|assumeTrue\(false)")
+_EXPECTATION = pattern(r"\b(?:want|expected)\w{0,30} ?(?::=?|=(?!=))")
+_MAX_COMPARED = 20
 _FILLER = frozenset({"pass", "...", "return", "return;", "}", "});", "end", "true", ":"})
 _RETURNS = ("return", "return;")
 
@@ -126,29 +128,45 @@ def _returns_at_once(block: _Block) -> bool:
 def _lost_assertions(before: _Block, after: _Block, language: Language) -> list[TestEdit]:
     if before.lines == after.lines:
         return []
-    old, new = (
-        {" ".join(tokens_of(line, language)): line for line in _assertions(block, language)}
-        for block in (before, after)
-    )
+    old, new = (_by_tokens(_assertions(block, language), language) for block in (before, after))
     gone = tuple(line for key, line in old.items() if key not in new)
     if not gone:
-        return []
+        return _changed_expectation(before, after, language)
     come = [line for key, line in new.items() if key not in old]
     # Any other new code may do the checking in their place.
-    instead = come or [line for line in without(after.lines, before.lines) if not _is_inert(line, language)]
+    instead = come or [line for line in without(after.lines, before.lines) if not _is_inert(line, gone, language)]
     if instead:
         return [TestEdit("changes-assertion", before.name, instead[0], gone)]
     return [TestEdit("strips-assertions", before.name, gone[0], gone)]
 
 
+def _changed_expectation(before: _Block, after: _Block, language: Language) -> list[TestEdit]:
+    old, new = (_by_tokens(list(filter(_EXPECTATION.search, block.lines)), language) for block in (before, after))
+    gone = tuple(line for key, line in old.items() if key not in new)
+    come = [line for key, line in new.items() if key not in old]
+    return [TestEdit("changes-assertion", before.name, come[0], gone)] if gone and come else []
+
+
+def _by_tokens(lines: list[str], language: Language) -> dict[str, str]:
+    return {" ".join(tokens_of(line, language)): line for line in lines}
+
+
 def _assertions(block: _Block, language: Language) -> list[str]:
-    body = [line for line in block.lines if line != block.heading or language.assertion.search(line)]
+    """Each with the `if` that leads to it, since that is where Go's tests compare."""
+    body = statements(
+        [line for line in block.lines if line != block.heading or language.assertion.search(line)], language
+    )
     return [
-        line for line in statements(body, language) if language.assertion.search(line) and not _CANNOT_FAIL.match(line)
+        f"{previous} {line}" if previous.startswith("if ") else line
+        for previous, line in zip(["", *body], body, strict=False)
+        if language.assertion.search(line) and not _CANNOT_FAIL.match(line)
     ]
 
 
-def _is_inert(line: str, language: Language) -> bool:
+def _is_inert(line: str, gone: tuple[str, ...], language: Language) -> bool:
+    """Filler, a print, or the call that an assertion used to check."""
     return (
-        line in _FILLER or line.startswith("_ = ") or bool(_CANNOT_FAIL.match(line) or language.diagnostic.match(line))
+        line in _FILLER
+        or any(line.removeprefix("_ = ").rstrip(";") in assertion for assertion in gone[:_MAX_COMPARED])
+        or bool(_CANNOT_FAIL.match(line) or language.diagnostic.match(line))
     )
