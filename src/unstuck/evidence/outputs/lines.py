@@ -1,0 +1,52 @@
+"""Output as the parsers see it: short lines, each with a newline before and after."""
+
+import re
+from collections.abc import Iterator
+
+from unstuck.evidence.outputs.noise import clip
+from unstuck.patterns import pattern
+
+# No pattern reads past a line's end more than a fixed number of times, so short lines keep them all linear.
+LONGEST_LINE = 400
+MOST_FAILURES = 50
+
+_COUNT = pattern(r"(?<![\w.])(\d{1,9}) ([a-z]+)")
+
+
+def as_lines(output: str) -> str:
+    text = clip(output)
+    if len(text) > LONGEST_LINE and max(map(len, lines := text.split("\n"))) > LONGEST_LINE:
+        text = "\n".join([each[:LONGEST_LINE] for each in lines])
+    return f"\n{text}\n"
+
+
+def line(source: str) -> re.Pattern[str]:
+    """A pattern that matches from the start of a line. `re` finds a newline many times faster than it tries `^`."""
+    return pattern(f"\n(?:{source})", re.MULTILINE)
+
+
+def sections(heading: re.Pattern[str], text: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each heading, with the text from there to the next one."""
+    headings = list(heading.finditer(text))
+    for index, match in enumerate(headings[: 2 * MOST_FAILURES], 1):
+        yield match, text[match.end() : headings[index].start() if index < len(headings) else None]
+
+
+def first_line(text: str) -> str:
+    return text.lstrip().partition("\n")[0].rstrip()
+
+
+def around(text: str, position: int, before: int = 0, after: int = 6) -> str:
+    """The line at the position, with its neighbours."""
+    above = text[max(0, position - before * LONGEST_LINE - LONGEST_LINE) : position + 1].split("\n")[-before - 1 :]
+    below = text[position + 1 : position + (after + 1) * LONGEST_LINE].split("\n", after + 1)[: after + 1]
+    return ("\n".join(above) + "\n".join(below)).strip("\n")
+
+
+def tally(summaries: list[str]) -> dict[str, int]:
+    """The counts in lines such as "2 failed, 3 passed", by their word."""
+    counts: dict[str, int] = {}
+    for summary in summaries:
+        for number, word in _COUNT.findall(summary):
+            counts[word] = counts.get(word, 0) + int(number)
+    return counts

@@ -1,0 +1,145 @@
+"""Calls that a tool turned down: edits that did not apply, and calls that were malformed."""
+
+from msgspec import Struct
+
+from unstuck.causes import Cause
+from unstuck.evidence.actions.action import Action
+from unstuck.evidence.outputs.lines import around, first_line
+from unstuck.evidence.outputs.outcome import Failure
+from unstuck.patterns import pattern
+
+
+class _Rejection(Struct, frozen=True):
+    cause: Cause
+    wordings: tuple[str, ...]
+    """In lower case."""
+
+
+_EDIT_REJECTIONS = {
+    "lint error": _Rejection("syntax-error", ("introduced new syntax error", "edit was not applied")),
+    "file not read first": _Rejection(
+        "tool-error", ("has not been read yet", "must read the file", "must read file", "read it first")
+    ),
+    "file changed since it was read": _Rejection("stale-edit", ("modified since", "unexpectedly modified")),
+    "no change": _Rejection(
+        "tool-error",
+        (
+            "no changes to make",
+            "no changes to apply",
+            "must be different",
+            "are identical",
+            "is the same as",
+            "identical content",
+        ),
+    ),
+    "ambiguous match": _Rejection(
+        "stale-edit",
+        (
+            *("matches of the string", "multiple occurrences", "multiple matches", "found multiple times"),
+            *(
+                "occurrences but found",
+                "occurrence but found",
+                "must be unique",
+                "is not unique",
+                "occurrences of the text",
+            ),
+        ),
+    ),
+    "text not found": _Rejection(
+        "stale-edit",
+        (
+            *(
+                "to replace not found",
+                "did not appear verbatim",
+                "failed to find expected lines",
+                "failed to find context",
+            ),
+            *("0 occurrences found", "could not find the string", "could not find the exact text", "found 0 times"),
+            *("string not found", "string was not found", "text not found", "not found in", "could not find oldstring"),
+            *(
+                "no match found",
+                "patch does not apply",
+                "hunk #",
+                "hunks failed",
+                "hunk failed",
+                "failed to exactly match",
+            ),
+            "does not match anything",
+        ),
+    ),
+    "malformed patch": _Rejection(
+        "tool-error",
+        ("invalid patch", "invalid hunk", "corrupt patch", "malformed patch", "no valid patches", "only garbage"),
+    ),
+    "file exists": _Rejection("tool-error", ("file already exists", "cannot overwrite")),
+    "no such file": _Rejection(
+        "tool-error", ("does not exist", "file not found", "failed to read file", "no file open", "no such file")
+    ),
+    "bad line range": _Rejection("tool-error", ("invalid `insert_line`", "start_line must be", "end_line must be")),
+}
+_MALFORMED_CALLS = {
+    "unknown tool": ("no such tool", "unknown tool", "not found in registry", "unsupported call", "unavailable tool"),
+    "invalid arguments": (
+        *("inputvalidationerror", "invalid arguments", "invalid parameters", "validation failed for tool"),
+        *("failed to parse function arguments", "is required for command", "missing required", "must have required"),
+    ),
+}
+# How the tools that set no error flag begin a refusal.
+REFUSAL_OPENINGS = (
+    *("ERROR:", "Error:", "error:", "<tool_use_error>", "Your proposed edit has", "No replacement was performed"),
+    *("apply_patch verification failed", "Failed to ", "Invalid ", "Parameter `", "The path ", "No file open"),
+    *("File already exists", "Usage: ", "Your edit was not applied", "Could not find "),
+)
+_LINT_ERROR = pattern(r"\b([EF]\d{3}) [^\n]*")
+# Tools quote the text that they were sent, which may hold any wording. Their own comes first.
+_OWN_WORDS = 400
+
+
+def rejected_edit(text: str, action: Action) -> Failure | None:
+    """One defect for each file and kind of rejection, whatever text was sent."""
+    words = text[:_OWN_WORDS].lower()
+    opening = first_line(words)
+    kind = _kind_of_rejection(opening) or _kind_of_rejection(words)
+    if kind is None and "did not appear verbatim" in text:
+        kind = "text not found"
+    if kind is None:
+        return None
+    rejection = _EDIT_REJECTIONS[kind]
+    error = next(
+        (each for each in text.split("\n") if any(wording in each.lower() for wording in rejection.wordings)),
+        first_line(text),
+    )
+    if kind == "lint error" and (lint := _LINT_ERROR.search(text)):
+        kind, error = f"lint error {lint[1]}", lint[0]
+    paths = [edit.path for edit in action.edits] or list(action.paths)
+    path = next((each for each in paths if each in text), paths[0] if paths else "")
+    return Failure(
+        key=f"edit of {path or 'a file'}: {kind}",
+        title=f"The edit of {path or 'a file'}",
+        error=error.strip(),
+        cause=rejection.cause,
+        paths=(path,) if path else (),
+        detail=around(text, 0, after=12),
+    )
+
+
+def malformed_call(tool: str, text: str) -> Failure | None:
+    words = text[:_OWN_WORDS].lower()
+    kinds = (kind for kind, wordings in _MALFORMED_CALLS.items() if any(wording in words for wording in wordings))
+    kind = "wrong format" if tool == "malformed" else next(kinds, None)
+    if kind is None:
+        return None
+    return Failure(
+        key=f"call of {tool}: {kind}",
+        title="The call" if tool == "malformed" else f"The call of {tool}",
+        error=" ".join(text[:_OWN_WORDS].split()) or "The call was malformed",
+        cause="tool-error",
+        detail=around(text, 0),
+    )
+
+
+def _kind_of_rejection(words: str) -> str | None:
+    for kind, rejection in _EDIT_REJECTIONS.items():
+        if any(wording in words for wording in rejection.wordings):
+            return kind
+    return None
