@@ -1,0 +1,152 @@
+"""How each agent program is pointed at the scripted model, started, and asked to use its tools."""
+
+import json
+
+import tomlkit
+
+from tests.integration.hosts import protocols
+from tests.integration.hosts.protocols import ToolCall
+from tests.integration.hosts.script import Edit, Read, Run
+
+KEY = "made-up"
+
+
+class Claude:
+    protocol = staticmethod(protocols.anthropic)
+    conversation = "messages"
+    transcripts = ".claude/projects/*/*.jsonl"
+
+    def arguments(self, prompt, resume):
+        return ["-p", prompt, "--output-format", "stream-json", "--verbose", *(["--continue"] if resume else [])]
+
+    def environment(self, url):
+        return {
+            "ANTHROPIC_BASE_URL": url,
+            "ANTHROPIC_API_KEY": KEY,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+
+    def files(self, url, project):
+        permissions = {"defaultMode": "default", "allow": ["Bash", "Read", "Edit", "Write"]}
+        return {".claude/settings.json": json.dumps({"permissions": permissions})}
+
+    def call(self, turn, project):
+        match turn:
+            case Run(command):
+                return ToolCall("Bash", {"command": command})
+            case Read(path):
+                return ToolCall("Read", {"file_path": str(project / path)})
+            case Edit(path, old, new):
+                return ToolCall("Edit", {"file_path": str(project / path), "old_string": old, "new_string": new})
+
+
+class Codex:
+    protocol = staticmethod(protocols.openai)
+    conversation = "input"
+    transcripts = ".codex/sessions/*/*/*/*.jsonl"
+
+    def arguments(self, prompt, resume):
+        return ["exec", *(["resume", "--last"] if resume else []), prompt]
+
+    def environment(self, url):
+        return {"SCRIPTED_KEY": KEY}
+
+    def files(self, url, project):
+        provider = {"name": "scripted", "base_url": f"{url}/v1", "env_key": "SCRIPTED_KEY", "wire_api": "responses"}
+        config = {
+            "model": "gpt-5.5",
+            "model_provider": "scripted",
+            "approval_policy": "never",
+            "sandbox_mode": "workspace-write",
+            # A login shell would replace PATH with the machine's.
+            "allow_login_shell": False,
+            "check_for_update_on_startup": False,
+            "analytics": {"enabled": False},
+            "feedback": {"enabled": False},
+            "otel": {"metrics_exporter": "none"},
+            "features": dict.fromkeys(("daemon_auto_start", "daemon_updates", "remote_plugin", "apps"), False),
+            "model_providers": {"scripted": provider},
+            "projects": {str(project): {"trust_level": "trusted"}},
+        }
+        return {".codex/config.toml": tomlkit.dumps(config)}
+
+    def call(self, turn, project):
+        match turn:
+            case Run(command):
+                return ToolCall("exec_command", {"cmd": command, "yield_time_ms": 30_000})
+            case Read(path):
+                return ToolCall("exec_command", {"cmd": f"cat {path}"})
+            case Edit(path, old, new):
+                lines = [*(f"-{line}" for line in old.splitlines()), *(f"+{line}" for line in new.splitlines())]
+                patch = ["*** Begin Patch", f"*** Update File: {path}", "@@", *lines, "*** End Patch"]
+                return ToolCall("apply_patch", "\n".join(patch))
+
+
+class Gemini:
+    protocol = staticmethod(protocols.google)
+    conversation = "contents"
+    transcripts = ".gemini/tmp/*/chats/*.jsonl"
+
+    def arguments(self, prompt, resume):
+        return ["-p", prompt, *(["--resume", "latest"] if resume else [])]
+
+    def environment(self, url):
+        return {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": KEY, "GEMINI_CLI_NO_RELAUNCH": "true"}
+
+    def files(self, url, project):
+        settings = {
+            "model": {"name": "gemini-2.5-pro"},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "tools": {"allowed": ["run_shell_command", "replace", "write_file"]},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False},
+        }
+        return {
+            ".gemini/settings.json": json.dumps(settings),
+            ".gemini/trustedFolders.json": json.dumps({str(project): "TRUST_FOLDER"}),
+        }
+
+    def call(self, turn, project):
+        match turn:
+            case Run(command):
+                return ToolCall("run_shell_command", {"command": command})
+            case Read(path):
+                return ToolCall("read_file", {"file_path": str(project / path)})
+            case Edit(path, old, new):
+                args = {"file_path": str(project / path), "old_string": old, "new_string": new, "instruction": "Fix it"}
+                return ToolCall("replace", args)
+
+
+class Opencode:
+    protocol = staticmethod(protocols.anthropic)
+    conversation = "messages"
+
+    def arguments(self, prompt, resume):
+        return ["run", *(["--continue"] if resume else []), prompt]
+
+    def environment(self, url):
+        switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        return {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches}
+
+    def files(self, url, project):
+        config = {
+            "model": "anthropic/claude-sonnet-4-5",
+            "provider": {"anthropic": {"options": {"baseURL": f"{url}/v1", "apiKey": KEY}}},
+            "permission": {"bash": "allow", "edit": "allow"},
+            "snapshot": False,
+        }
+        return {".config/opencode/opencode.json": json.dumps(config)}
+
+    def call(self, turn, project):
+        match turn:
+            case Run(command):
+                return ToolCall("bash", {"command": command, "description": "Run it"})
+            case Read(path):
+                return ToolCall("read", {"filePath": str(project / path)})
+            case Edit(path, old, new):
+                return ToolCall("edit", {"filePath": str(project / path), "oldString": old, "newString": new})
+
+
+PROGRAMS = {"claude": Claude(), "codex": Codex(), "gemini": Gemini(), "opencode": Opencode()}
