@@ -1,0 +1,29 @@
+"""Code that comes with the call: `python -c`, `node -e`, a heredoc or a notebook cell."""
+
+from unstuck.evidence.actions.place import Place
+from unstuck.evidence.actions.shell.checks import inline_check
+from unstuck.evidence.actions.shell.invocation import UNSEEN_EDIT, Meaning
+from unstuck.patterns import pattern
+
+_WRITES_A_FILE = pattern(
+    r"""\.write_(?:text|bytes)\(|writeFile(?:Sync)?\(|File\.write\(|inplace ?= ?True"""
+    r"""|open\([^\n]{0,200}?["'][wa][bt+]?["'][,)]"""
+)
+_RUNS_SOMETHING = pattern(r"\b(?:subprocess|tempfile|assert|child_process)\b")
+
+
+def inline_run(interpreter: str, code: str, place: Place) -> Meaning:
+    check = inline_check(interpreter, code)
+    if not ("write" in code or "open(" in code or "inplace" in code) or not _WRITES_A_FILE.search(code):
+        return Meaning("check", check=check)
+    if interpreter != "python":
+        return UNSEEN_EDIT
+    from unstuck.evidence.actions.shell.python_edits import edits_in_python
+
+    edits = edits_in_python(code, place)
+    if edits and all(edit.old for edit in edits):
+        return Meaning("edit", edits=edits)
+    rewrites = "read" in code and (".replace(" in code or "re.sub" in code or "lines" in code)
+    if not rewrites and (_RUNS_SOMETHING.search(code) or code.count("print(") > 1):
+        return Meaning("check", ("rewrite",), check=check)
+    return Meaning("edit", () if edits and all(edit.old or edit.new for edit in edits) else ("rewrite",), edits)

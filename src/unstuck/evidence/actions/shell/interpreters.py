@@ -1,0 +1,64 @@
+"""Programs that run code: a script, a module or text given on the line."""
+
+from msgspec import Struct
+
+from unstuck.evidence.actions.place import name_of
+from unstuck.evidence.actions.shell.checks import program_run, script_run
+from unstuck.evidence.actions.shell.inline import inline_run
+from unstuck.evidence.actions.shell.invocation import OTHER, READ, Invocation, Meaning
+from unstuck.evidence.actions.vocabulary import names, table
+
+
+class Interpreter(Struct, frozen=True):
+    inline: str = ""
+    """Its options whose value is the code."""
+    valued: str = ""
+
+
+SHELLS = names("bash sh zsh dash ksh")
+INTERPRETERS = table(
+    (Interpreter("-c -uc -Bc", "-W -X"), "python"),
+    (Interpreter("-e -p --eval --print", "-r --require --import --loader"), "node tsx ts-node vite-node"),
+    (Interpreter("-e -E", "-I -r"), "ruby perl lua Rscript julia swift ocaml elixir groovy"),
+    (Interpreter("-r", "-d"), "php"),
+    (Interpreter(valued="-cp -classpath --class-path -p --module-path"), "java"),
+    (Interpreter(valued="-o"), " ".join(SHELLS)),
+)
+
+
+def interpreted(call: Invocation) -> Meaning | list[str]:
+    """The meaning, or the words of the command that it stands for, as `python -m pytest` does."""
+    interpreter = INTERPRETERS[call.program]
+    inline, valued = interpreter.inline.split(), interpreter.valued.split()
+    at = 0
+    while at < len(call.args) and call.args[at] != "-":
+        arg, rest = call.args[at], call.args[at + 1 :] if call.args[at][:1] != "-" else []
+        if arg in inline:
+            return inline_run(call.program, "\n".join(call.args[at + 1 :]), call.place)
+        if arg == "-m" and call.program == "python":
+            return call.args[at + 1 :] or OTHER
+        if arg in ("--version", "-version", "-V", "--help") or call.args == ["-v"]:
+            return READ
+        if not arg.startswith("-"):
+            if name_of(arg) in ("manage.py", "runtests.py", "setup.py", "artisan") or "/bin/" in f"/{arg}":
+                return call.args[at:]
+            return script_run(call, call.program, arg, rest)
+        at += 2 if arg in valued else 1
+    if call.stdin is not None:
+        return inline_run(call.program, call.stdin, call.place)
+    return script_run(call, call.program, call.source, []) if call.source else OTHER
+
+
+def handed_on(call: Invocation, words: list[str]) -> Meaning:
+    """The meaning when what `interpreted` handed on turns out to be no program that we know."""
+    if "-m" in call.args[: len(call.args) - len(words)]:
+        return program_run(call, f"python -m {words[0]}", words[1:])
+    return script_run(call, call.program, words[0], words[1:])
+
+
+def shell_script(call: Invocation) -> str | None:
+    """The line that `bash -c`, or a shell fed a heredoc, will run."""
+    for at, arg in enumerate(call.args[:-1]):
+        if arg[:1] == "-" and arg[1:].isalpha() and "c" in arg:
+            return call.args[at + 1]
+    return None if call.operands() else call.stdin
