@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 Mode = Literal["off", "watch", "advise", "enforce"]
 Count = Annotated[int, Meta(ge=1)]
@@ -114,3 +115,11 @@ class Settings(_Section, frozen=True):
     checkpoints: Checkpoints = Checkpoints()
     ledger: Ledger = Ledger()
     supervisor: Supervisor = Supervisor()
+
+    def limits(self) -> Thresholds:
+        """The thresholds with the preset applied."""
+        limits = self.thresholds
+        if self.preset == "default":
+            return limits
+        nudge, escalate = max(limits.nudge_attempts - 1, 1), max(limits.escalate_attempts - 1, 1)
+        return replace(limits, nudge_attempts=nudge, escalate_attempts=escalate)

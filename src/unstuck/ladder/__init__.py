@@ -1,0 +1,1 @@
+"""What to do about an alarm: its level, the remedy, the words, and the cap."""

@@ -1,0 +1,83 @@
+"""Decides whether what happened between two sightings of a defect was an attempt, and describes it."""
+
+from unstuck.evidence.digest import digest
+from unstuck.evidence.facts import Facts
+from unstuck.evidence.outputs.outcome import Failure
+from unstuck.progress.defect import Defect
+from unstuck.progress.work import Move, Work
+from unstuck.quoting import quote
+from unstuck.standing import Attempt, Strategy
+
+_NAMED_MOVES = 2
+_DIFF_CHARACTERS = 800
+
+
+def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: list[Move]) -> bool:
+    if facts.step.batch is not None and facts.step.batch == defect.batch:
+        return False
+    if facts.action.kind == "poll" or any(move.kind == "stash" for move in moves):
+        return False
+    if defect.about_the_call:
+        return True
+    if not moves:
+        # The same call again is a blind retry. Another call is a way to see more.
+        return facts.action.key == defect.call
+    if failure.test and error_kind(failure) not in defect.error_kinds:
+        return False
+    shows_more = facts.result not in defect.results
+    return not (shows_more and all(_is_inquiry(move, facts) for move in moves))
+
+
+def error_kind(failure: Failure) -> int:
+    """Tells a test that now gets further from one that fails in the same way with other values."""
+    first_word = failure.error.split(maxsplit=1)[0].rstrip(":") if failure.error.strip() else ""
+    is_exception = first_word.endswith(("Error", "Exception")) and "Assert" not in first_word
+    return digest(first_word if is_exception else failure.cause)
+
+
+def _is_inquiry(move: Move, facts: Facts) -> bool:
+    """A move that is meant to show something, not to fix it."""
+    if move.kind != "edit":
+        return move.kind != "environment" or facts.action.kind == "check"
+    return move.role in ("scratch", "docs") or not move.traits.isdisjoint(("diagnostic", "adds-test"))
+
+
+def attempt_from(defect: Defect, facts: Facts, moves: list[Move], work: Work, step: int, result: str) -> Attempt:
+    edits = [move for move in moves if move.kind == "edit"]
+    told = edits or [move for move in moves if move.text and move.kind != "wait"]
+    if facts.action.kind == "edit" or (defect.about_the_call and facts.action.key != defect.call):
+        told = edits = []
+    strategy = _strategy(defect, facts, told, work)
+    return Attempt(
+        step=step,
+        approach=_approach(facts, told, strategy),
+        result=result,
+        strategy=strategy,
+        shape=digest(" ".join(sorted({str(move.shape or move.text) for move in told}))) if told else 0,
+        hypothesis=work.hypothesis if work.hypothesis_step >= defect.last_seen else None,
+        files=tuple(dict.fromkeys(move.path for move in edits)),
+        diff="\n".join(move.diff for move in edits)[:_DIFF_CHARACTERS],
+    )
+
+
+def _strategy(defect: Defect, facts: Facts, moves: list[Move], work: Work) -> Strategy:
+    if not moves:
+        return "retry" if facts.action.key == defect.call else "vary-call"
+    if moves[0].kind != "edit":
+        return "revert" if any(move.kind == "revert" for move in moves) else "environment"
+    if any("silences" in move.traits for move in moves):
+        return "silence"
+    if all("diagnostic" in move.traits for move in moves):
+        return "instrument"
+    if all(move.after in defect.originals for move in moves):
+        return "revert"
+    return "informed-edit" if work.last_look > defect.last_seen else "guess"
+
+
+def _approach(facts: Facts, moves: list[Move], strategy: Strategy) -> str:
+    if not moves:
+        call = f"`{quote(facts.action.summary, 70)}`"
+        return f"{call} again, with nothing changed" if strategy == "retry" else call
+    texts = list(dict.fromkeys(move.text if move.kind == "edit" else f"`{move.text}`" for move in moves))
+    more = len(texts) - _NAMED_MOVES
+    return "; ".join(texts[:_NAMED_MOVES]) + (f"; and {more} more" if more > 0 else "")

@@ -1,0 +1,24 @@
+"""What the agent has been asked to do."""
+
+from msgspec import Struct
+
+from unstuck.goal import Goal
+
+
+class Task(Struct, omit_defaults=True):
+    declared: Goal = Goal()
+    request: str = ""
+    """The person's last real request."""
+    permissions: set[str] = set()
+    """What the person has asked for or allowed during this task, as `words.requests` names it."""
+    since: int = 0
+    """The number of steps before it began."""
+    started: float | None = None
+    predicted_steps: int | None = None
+    predicted_seconds: float | None = None
+    declared_checks: tuple[str, ...] = ()
+    """The keys of the checks in the declared command."""
+
+    @property
+    def text(self) -> str:
+        return self.declared.text or self.request

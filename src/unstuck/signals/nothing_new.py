@@ -1,0 +1,47 @@
+"""Reads and searches show nothing new, or nothing at all, also across compactions.
+
+Fires: eight searches in a row that find nothing; a second sweep through a file that has not changed.
+Stays quiet: paging into unseen lines, exploring, a re-read that leads to work.
+"""
+
+from msgspec import Struct
+
+from unstuck.progress.run import Observation, Progress
+from unstuck.settings import Thresholds
+from unstuck.signals.alarm import Alarm
+
+
+class _Streak(Struct):
+    looks: int = 0
+    empty: int = 0
+    since: int = 0
+    batch: str | None = None
+
+
+def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
+    facts = seen.facts
+    if not facts.ran or facts.action.kind in ("bookkeeping", "noop", "poll"):
+        return None
+    streak = progress.notes("nothing-new", _Streak)
+    empty = facts.outcome.empty or facts.outcome.ok is False
+    if not facts.looks or (seen.novel and not empty):
+        streak.looks = streak.empty = 0
+        return None
+    if streak.looks and facts.step.batch is not None and facts.step.batch == streak.batch:
+        return None
+    streak.since = streak.since if streak.looks else progress.steps
+    streak.looks += 1
+    streak.empty += empty
+    streak.batch = facts.step.batch
+    if streak.looks % limits.nothing_new:
+        return None
+    fruitless = 2 * streak.empty >= streak.looks
+    found = "found nothing" if streak.empty == streak.looks else "showed nothing new"
+    return Alarm(
+        summary=f"The last {streak.looks} reads and searches {found}.",
+        evidence=facts.step.output if empty and facts.step.output.strip() else facts.action.summary,
+        since=streak.since,
+        cause="empty-result" if fruitless else "unknown",
+        advice=None if fruitless else "You have seen all of this before. Write down what you know, and act on it.",
+        rung="redirect" if fruitless else "restate",
+    )

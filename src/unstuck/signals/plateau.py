@@ -1,0 +1,59 @@
+"""The count of failing tests, or a declared metric, has no new best in three iterations.
+
+Fires: 5 fail, then 6, 5 and 7, each time other tests; `accuracy` goes 0.61, 0.60, 0.58, 0.61.
+Stays quiet: a count that falls, however slowly; new tests that were added on purpose.
+"""
+
+from itertools import takewhile
+
+from unstuck.progress.checks import CheckRun, History
+from unstuck.progress.run import Observation, Progress
+from unstuck.quoting import quote
+from unstuck.settings import Thresholds
+from unstuck.signals.alarm import Alarm
+
+
+def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
+    history = seen.history
+    if history is None or not history.latest.changed or history.latest.improved:
+        return None
+    if history.latest.metric is not None:
+        runs = _since_best([run for run in history.runs if run.metric is not None])
+        values = [f"{run.metric:g}" for run in runs]
+        measure = progress.task.declared.metric
+    elif history.failing_tests:
+        runs = _since_best(_comparable(history))
+        values = [str(run.failed) for run in runs]
+        measure = "The number of failing tests"
+    else:
+        return None
+    if len(runs) <= limits.plateau:
+        return None
+    defect = seen.defect
+    return Alarm(
+        summary=f"{measure} in `{quote(history.command, 70)}` has no new best in {len(runs) - 1} iterations.",
+        evidence=", ".join(values),
+        since=runs[0].step,
+        subject=history.check.key,
+        cause=defect.cause if defect else "test-failure",
+        advice="Go back to the best state so far. From there change one thing, of a kind that you have not tried.",
+        rung="shrink",
+        defect=defect,
+    )
+
+
+def _comparable(history: History) -> list[CheckRun]:
+    """The latest failing runs of the same number of tests, with an edit before each."""
+    total = _total(history.latest)
+    counted = (run for run in reversed(history.runs) if run.ok or run.failed)
+    runs = list(takewhile(lambda run: not run.ok and _total(run) == total, counted))[::-1]
+    return runs[:1] + [run for run in runs[1:] if run.edited]
+
+
+def _total(run: CheckRun) -> int | None:
+    return None if run.passed is None else run.passed + (run.failed or 0)
+
+
+def _since_best(runs: list[CheckRun]) -> list[CheckRun]:
+    best = max((index for index, run in enumerate(runs) if run.improved), default=0)
+    return runs[best : best + 1] + [run for run in runs[best + 1 :] if run.changed]

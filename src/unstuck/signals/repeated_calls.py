@@ -1,0 +1,98 @@
+"""The same call, or cycle of calls, gives the same results; or the calls do nothing at all.
+
+Fires: the same search four times; open, scroll and search, round and round; `true` again and again; one message sent
+four times.
+Stays quiet: the same call with new data, to-do lists and `git status`, polls, repeats that the user asked for.
+"""
+
+from msgspec import Struct
+
+from unstuck.causes import Cause
+from unstuck.evidence.facts import Facts
+from unstuck.progress.bounded import push
+from unstuck.progress.run import Observation, Progress
+from unstuck.quoting import quote
+from unstuck.settings import Thresholds
+from unstuck.signals.alarm import Alarm
+
+_REMEMBERED = 64
+
+
+class _Calls(Struct):
+    pairs: list[int] = []
+    """Each call with its result, as one number."""
+    steps: list[int] = []
+    repeats: int = 0
+    """Steps in a row that repeated an earlier one."""
+    idle: int = 0
+    """Steps in a row that did nothing."""
+    idle_since: int = 0
+
+
+def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
+    facts = seen.facts
+    if not facts.ran or facts.step.status == "running" or facts.action.kind == "poll":
+        return None
+    if facts.action.kind == "bookkeeping" and facts.outcome.ok is not False:
+        return None
+    calls = progress.notes("repeated-calls", _Calls)
+    pair = facts.action.key ^ facts.result
+    calls.repeats = calls.repeats + 1 if pair in calls.pairs else 0
+    push(calls.pairs, pair, _REMEMBERED)
+    push(calls.steps, progress.steps, _REMEMBERED)
+    if _does_nothing(facts):
+        calls.idle_since = calls.idle_since if calls.idle else progress.steps
+        calls.idle += 1
+    else:
+        calls.idle = 0
+    if calls.idle and calls.idle % limits.repeated_calls == 0:
+        return _spin(calls, facts)
+    if calls.repeats and "repeat" not in progress.task.permissions:
+        return _cycle(calls, seen, limits.repeated_calls)
+    return None
+
+
+def _does_nothing(facts: Facts) -> bool:
+    return facts.action.kind == "noop" and len(facts.step.output.strip()) < 200
+
+
+def _spin(calls: _Calls, facts: Facts) -> Alarm:
+    calls.repeats = 0
+    return Alarm(
+        summary=f"The last {calls.idle} calls did nothing.",
+        evidence=facts.action.summary,
+        since=calls.idle_since,
+        subject="idle",
+        cause="tool-error",
+        advice="Read the call that you sent, character by character. Send one that does the work, or end your turn.",
+    )
+
+
+def _cycle(calls: _Calls, seen: Observation, limit: int) -> Alarm | None:
+    pair = calls.pairs[-1]
+    lap = calls.pairs[-2::-1].index(pair) + 1
+    # A long cycle has wasted enough well before its fourth lap.
+    if calls.repeats < min((limit - 1) * lap, 2 * limit):
+        return None
+    first = max(len(calls.steps) - calls.repeats - lap, 0)
+    call = f"`{quote(seen.facts.action.summary, 70)}`"
+    summary = (
+        f"{call} has given the same result {calls.pairs.count(pair)} times."
+        if lap == 1
+        else f"The last {calls.repeats} calls, up to {call}, all repeated earlier ones and got the same results."
+    )
+    calls.repeats = 0
+    defect = seen.defect
+    return Alarm(
+        summary=summary,
+        evidence=defect.error if defect else seen.facts.step.output or seen.facts.action.summary,
+        since=calls.steps[first],
+        cause=defect.cause if defect else _cause(seen.facts),
+        advice="Another round will give the same again. Use what you already have, or try a different kind of step.",
+        rung="redirect",
+        defect=defect,
+    )
+
+
+def _cause(facts: Facts) -> Cause:
+    return "empty-result" if facts.outcome.empty or not facts.step.output.strip() else "unknown"
