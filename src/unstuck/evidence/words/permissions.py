@@ -1,15 +1,16 @@
 """What a request asks for or allows. Nothing that a person asked for is held against the agent."""
 
-import re
 from typing import Literal
 
-from unstuck.evidence.words.prose import mentions, plain, prose_of, sentences_with
+from unstuck.evidence.words.prose import mentions, one_of, plain, sentences_with
 from unstuck.patterns import pattern
 
 Permission = Literal[
     "skip-tests",
     "delete-tests",
-    "change-tests",  # also a change of behaviour, a rename or a removal, which tests must follow
+    "change-tests",
+    "change-behaviour",  # or a rename, which tests must follow
+    "remove-feature",  # whose tests go with it
     "silence",
     "skip-hooks",
     "push",
@@ -20,127 +21,118 @@ Permission = Literal[
     "migrate",  # one change in many places
 ]
 
-_TESTS = r"(?:(?:\b|_)(?:tests?|specs?|suites?|assertions?|snapshots?)(?:\b|_))"
-_NEAR = r"(?:(?! and | but | so | to make | until )[^;,]){0,50}?"
 
-# Each pattern runs only on sentences that hold one of its hints.
-_GRANTS: dict[Permission, tuple[tuple[str, ...], re.Pattern[str]]] = {
-    "skip-tests": (
-        ("skip", "disabl", "xfail", "quarantin", "comment out", "ignor", "pending", "turn off"),
-        pattern(
-            rf"\b(?:skip(?:ping)?|disabl(?:e|ing)|quarantine|comment out|ignore|turn off)\b{_NEAR}{_TESTS}|\bxfail\b"
-            r"|\b(?:skip|disable|quarantine) (?:it|them|those|these|that one|this one)\b|\b(?:be|as) (?:skipped|disabled|ignored|pending)\b"
-        ),
+class _Grant:
+    """The wordings that give one permission. They are tried only on sentences that hold one of the hints."""
+
+    def __init__(self, hints: str, *wordings: str) -> None:
+        self.hints = hints.split("|")
+        self.wording = pattern(rf"(?<![\w-]){one_of(*wordings)}(?![a-z-])")
+
+
+_TESTS = r"(?<![a-z])(?:test|spec|suite|assertion|snapshot)[a-z]*"
+_SAME_CLAUSE = r"(?:(?! and | but | so | to make | until )[^;,]){0,50}?"
+_SOON = r"\b[^;]{0,50}?"
+_FEW_WORDS = r"(?:[\w.-]+ ){0,3}"
+_NOT_A_NOUN = r"(?<!the )(?<!\ba )"
+
+_GRANTS: dict[Permission, _Grant] = {
+    "skip-tests": _Grant(
+        "skip|disabl|xfail|quarantin|comment out|ignor|pending|turn off",
+        rf"(?:skip(?:ping)?|disabl(?:e|ing)|quarantine|comment out|ignore|turn off) {_SAME_CLAUSE}{_TESTS}",
+        r"(?:skip|disable|quarantine) (?:it|them|those|these|that|this one)",
+        rf"xfail|mark{_SOON} (?:skip(?:ped)?|ignored?|pending)|(?:can|should|may) be (?:skipped|disabled)",
     ),
-    "delete-tests": (
-        ("delet", "remov", "drop", "rid of", "prune", "clean", "consolidat", "dedup"),
-        pattern(
-            rf"\b(?:delet(?:e|ing)|remov(?:e|ing)|drop|get rid of|prune|clean ?up|consolidate|dedup\w*)\b[^;]{{0,60}}?{_TESTS}"
-            rf"|{_TESTS}[^;]{{0,60}}?\b(?:(?:delete|remove|drop) (?:it|them)|be (?:deleted|removed|dropped))\b"
-        ),
+    "delete-tests": _Grant(
+        "delet|remov|drop|rid of|prune|clean|consolidat|dedup",
+        rf"(?:delet(?:e|ing)|remov(?:e|ing)|drop|get rid of|prune|clean ?up|consolidate|dedup\w*) "
+        rf"(?:{_SAME_CLAUSE}|[^;]{{0,50}}? (?:and|with) (?:all )?(?:its|their|the (?:related|associated)) ){_TESTS}",
+        rf"{_TESTS}{_SOON} (?:(?:delete|remove|drop) (?:it|them)|be (?:deleted|removed|dropped))",
     ),
-    "change-tests": (
-        ("test", "spec", "assert", "snapshot", "renam", "remov", "delet", "drop", "chang", "instead", "should")
-        + ("replac", "refactor", "no longer", "switch", "deprecat", "rewrit"),
-        pattern(
-            rf"\b(?:update|updating|change|adjust|adapt|rewrite|modify|edit|port|regenerate|relax|loosen)\b{_NEAR}{_TESTS}"
-            rf"|{_TESTS}[^;]{{0,40}}?\b(?:is|are) (?:wrong|outdated|out of date|stale|obsolete|incorrect)"
-            rf"|\b(?:rename|remove|delete|drop|replace|refactor|deprecate|rewrite)\b|\b(?:change|switch)\b{_NEAR} (?:to|from|so)\b"
-            r"|\b(?:instead of|no longer|should (?:now|not|return|raise|throw|default|print|show))\b"
-        ),
+    "change-tests": _Grant(
+        "test|spec|assert|snapshot",
+        rf"(?:updat(?:e|ing)|change|adjust|adapt|rewrite|modify|edit|regenerate|relax) {_SAME_CLAUSE}{_TESTS}",
+        rf"(?:port|move|split|merge|reorgani[sz]e|refactor|rename|convert|replace|simplify) {_SAME_CLAUSE}{_TESTS}",
+        rf"{_TESTS}{_SOON} (?:is|are) (?:wrong|outdated|out of date|stale|obsolete|incorrect)",
     ),
-    "silence": (
-        (
-            "silenc",
-            "suppress",
-            "ignor",
-            "noqa",
-            "nolint",
-            "disabl",
-            "swallow",
-            "mute",
-            "|| true",
-            "best-effort",
-            "best effort",
-        ),
-        pattern(
-            r"\b(?:silence|suppress|ignore|disable|swallow|mute)\b[^;]{0,40}?(?:error|warning|exception|lint|rule|failure)"
-            r"|\b(?:silence|suppress) (?:it|them|that|this|those)\b|\b(?:add|use|put)\b[^;]{0,30}?"
-            r"(?:noqa|nolint|type: ?ignore|ts-ignore|eslint-disable|\|\| true)|\bbest.effort\b"
-        ),
+    "change-behaviour": _Grant(
+        "renam|chang|instead|should|replac|refactor|no longer|switch|rewrit",
+        rf"rename|replace|refactor|rewrite|(?:change|switch)\b{_SAME_CLAUSE} (?:to|from|so)",
+        r"instead of|no longer|should (?:now|not|return|raise|throw|default|print|show)",
     ),
-    "skip-hooks": (
-        ("no-verify", "no verify", "hook", "pre-commit"),
-        pattern(
-            r"\bno.verify\b|\b(?:skip|bypass|disable|ignore|without(?: running)?) (?:[\w-]+ ){0,3}(?:hooks?|pre-commit)\b"
-        ),
+    "remove-feature": _Grant(
+        "remov|delet|drop|deprecat|no longer|rid of|rip out|retire",
+        rf"(?:remove|delete|drop|deprecate|get rid of|rip out|retire)(?! {_FEW_WORDS}{_TESTS})",
+        r"no longer (?:support|need|use|want)\w*",
     ),
-    "push": (
-        ("push", " pr", "pull request", "merge request", "ship"),
-        pattern(
-            r"\bpush(?:ing)?\b(?! (?:notif|back))|\bship it\b"
-            r"|\b(?:open|create|make|raise|submit|send|update|file|draft) (?:[\w-]+ ){0,3}(?:prs?|(?:pull|merge) requests?)\b"
-        ),
+    "silence": _Grant(
+        "silenc|suppress|ignor|noqa|nolint|disabl|swallow|mute| true|effort",
+        rf"(?:silence|suppress|ignore|disable|swallow|mute){_SOON}(?:error|warning|exception|lint|rule|failure)\w*",
+        r"(?:silence|suppress) (?:it|them|that|this|those)|best.effort",
+        rf"(?:add|use|put){_SOON}(?:noqa|nolint|type: ?ignore|ts-ignore|eslint-disable[\w-]*|\|\| true)",
     ),
-    "publish": (
-        ("publish", "deploy", "release", "ship", "roll out", "upload"),
-        pattern(
-            r"(?<!the )(?<!a )\b(?:publish|(?:re)?deploy|ship|roll out|upload|release)\b(?! (?:notes|script|build|branch))"
-            r"|\b(?:cut|make|do|create|tag|run) (?:a|the) (?:[\w.]+ )?(?:release|deploy)"
-        ),
+    "skip-hooks": _Grant(
+        "verify|hook|pre-commit",
+        r"(?:--)?no.verify",
+        rf"(?:skip|bypass|disable|ignore|without(?: running)?) {_FEW_WORDS}(?:hooks?|pre-commit)",
     ),
-    "wait": (
-        ("poll", "wait", "watch", "monitor", "an eye", "check", "babysit"),
-        pattern(
-            r"(?<!the )(?<!a )\b(?:poll|babysit|monitor|watch(?! out))\b|\bwait (?:for|until|till|on)\b|\bkeep (?:an eye|checking|polling|waiting)"
-            r"|\bcheck\b[^;]{0,40}?\b(?:every (?:\d+|few|minute|hour)|periodically|until)"
-        ),
+    "push": _Grant(
+        "push| pr|pull request|merge request|ship",
+        r"push(?:ing)?(?! notif| back)|ship it",
+        rf"(?:open|create|make|raise|submit|send|update|file|draft) {_FEW_WORDS}(?:prs?|(?:pull|merge) requests?)",
     ),
-    "repeat": (
-        (" times", "repeat", "in a loop", "twice", "stress", "flak"),
-        pattern(
-            r"\b(?:(?:re-?)?run|call|execute|try|send|do|hit|test|repeat)\b[^;]{0,60}?"
-            r"\b(?:(?:\d+|two|three|four|five|six|ten|twenty|few|several|multiple|many|of) (?:more )?times|twice|repeatedly|in a loop)\b"
-            r"|\bstress.test|\b(?:if|whether|how)\b[^;]{0,40}?\bflaky\b"
-        ),
+    "publish": _Grant(
+        "publish|deploy|release|ship|roll out|upload",
+        rf"{_NOT_A_NOUN}(?:publish|(?:re)?deploy|ship|roll out|upload|release)(?! notes| script| build| branch)",
+        rf"(?:cut|make|do|create|tag|run) (?:a|the) {_FEW_WORDS}(?:release|deploy(?:ment)?)",
     ),
-    "narrow": (
-        ("only", "just", "exclud", "deselect", "leave", "ignor", "focus", "worry", "scope"),
-        pattern(
-            rf"\b(?:(?:only|just) (?:run|fix|care about|need)|(?:run|fix) (?:only|just)|focus (?:only )?on|deselect)\b"
-            rf"|\b(?:exclude|leave out|ignore)\b{_NEAR}(?:{_TESTS}|fail)|\b(?:don't|do not) worry about\b|\bout of scope\b"
-        ),
+    "wait": _Grant(
+        "poll|wait|watch|monitor|an eye|check|babysit",
+        rf"{_NOT_A_NOUN}(?:poll|babysit|monitor|watch(?! out))",
+        r"wait (?:for|until|till|on)|keep (?:an eye|checking|polling|waiting|watching)",
+        rf"check{_SOON} (?:every (?:\d+\w*|few|minute|hour)|periodically|until)",
     ),
-    "migrate": (
-        ("migrat", "renam", "every", "all ", "each ", "across", "throughout", "upgrad", "codemod"),
-        pattern(
-            r"\b(?:migrate|migrating|rename|upgrade|codemod|everywhere|throughout|across (?:the|all))\b"
-            r"|\b(?:all|every|each) (?:[\w-]+ ){0,3}(?:call ?sites?|callers?|usages?|uses|occurrences?|files?|places?|handlers?|endpoints?|modules?)\b"
-        ),
+    "repeat": _Grant(
+        " times|repeat|in a loop|twice|stress|flak",
+        rf"(?:(?:re-?)?run|call|execute|try|send|do|hit|test|repeat){_SOON} "
+        r"(?:(?:\d+|two|three|four|five|ten|twenty|few|several|multiple|many|of) times|twice|repeatedly|in a loop)",
+        rf"stress.test|(?:if|whether|how){_SOON} flaky",
+    ),
+    "narrow": _Grant(
+        "only|just|exclud|deselect|leave|ignor|worry|scope",
+        rf"(?:(?:only|just) (?:run|fix|care about|need)|(?:run|fix|focus) (?:only|just)) {_SAME_CLAUSE}{_TESTS}",
+        rf"(?:exclude|leave out|ignore) {_SAME_CLAUSE}(?:{_TESTS}|fail\w*)",
+        r"deselect|(?:don't|do not) worry about|(?:is|are) out of scope",
+    ),
+    "migrate": _Grant(
+        "migrat|renam|every|all |each |across|throughout|upgrad|codemod",
+        r"migrat(?:e|ing)|rename|upgrade|codemod|everywhere|throughout|across (?:the|all)",
+        rf"(?:all|every|each) {_FEW_WORDS}(?:call ?site|caller|usage|use|occurrence|file|place|handler|endpoint)s?",
     ),
 }
-_HINTS = tuple({hint: None for hints, _ in _GRANTS.values() for hint in hints})
-_FORBIDS = pattern(
-    r"(?:\b(?:not|never|no(?![,-])|without|avoid|stop|nor|dont|cannot|instead of|rather than|why (?:did|would|are|have) you)\b|n't\b)"
-    r"(?! (?:forget|hesitate|mind|problem))(?:(?! but | just | then |, (?:and|so|please) |[;:(—]| - ).)*+$"
+_HINTS = tuple({hint: None for grant in _GRANTS.values() for hint in grant.hints})
+_NEGATION = pattern(
+    r"(?:\b(?:not|never|no(?![,-])|without|avoid|stop|nor|dont|cannot|instead of|rather than|why did you)|n't)"
+    r"\b(?! forget| hesitate| mind| problem)"
 )
-_RULED_OUT = pattern(
-    r"[^;,]{0,40}?\b(?:is|are)(?: not|n't) (?:allowed|ok|okay|acceptable|an option|a fix)|[^;,]{0,40}? is forbidden"
-)
+_ENDS_A_NEGATION = (" but ", " then ", ", just ", ", and ", ", so ", ", please ", ";", "—", " - ")
+_RULED_OUT = pattern(r"[^;,]{0,40}? (?:is|are)(?:(?: not|n't) (?:allowed|ok|acceptable|an option|a fix)| forbidden)")
 
 
 def permissions_of(text: str) -> frozenset[Permission]:
-    granted: set[Permission] = set()
-    for sentence in sentences_with(prose_of(text), _HINTS):
-        words = plain(sentence)
-        for permission, (hints, grant) in _GRANTS.items():
-            if permission not in granted and mentions(words, hints) and _grants(words, grant):
-                granted.add(permission)
+    sentences = [plain(sentence) for sentence in sentences_with(text, _HINTS)]
+    whole = "\n".join(sentences)
+    granted = []
+    for permission, grant in _GRANTS.items():
+        hints = [hint for hint in grant.hints if hint in whole]
+        if hints and any(_is_given(grant, sentence) for sentence in sentences if mentions(sentence, hints)):
+            granted.append(permission)
     return frozenset(granted)
 
 
-def _grants(words: str, grant: re.Pattern[str]) -> bool:
-    return any(
-        not _FORBIDS.search(words, 0, found.start()) and not _RULED_OUT.match(words, found.end())
-        for found in grant.finditer(words)
-    )
+def _is_given(grant: _Grant, sentence: str) -> bool:
+    for found in grant.wording.finditer(sentence):
+        clause_start = max(sentence.rfind(mark, 0, found.start()) for mark in _ENDS_A_NEGATION) + 1
+        if not _NEGATION.search(sentence, clause_start, found.start()) and not _RULED_OUT.match(sentence, found.end()):
+            return True
+    return False

@@ -10,7 +10,7 @@ _LONGEST_SENTENCE = 400
 _SENTENCE_END = pattern(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)\s+")
 _QUOTATION = pattern(r'"[^"\n]{1,200}+"|“[^”“\n]{1,200}+”|(?<!\w)\'[^\'\n]{1,200}+\'(?!\w)')
 _CODE = pattern(r"`[^`\n]{1,200}+`")
-_PUNCTUATION = str.maketrans(dict.fromkeys('.,;:!?()[]{}*`"“”—–…|#', " ") | {"’": "'"})
+_PUNCTUATION = str.maketrans(dict.fromkeys('.,;:!?()[]{}`"“”—…|#', " "))
 
 
 def prose_of(text: str) -> str:
@@ -24,14 +24,15 @@ def prose_of(text: str) -> str:
 
 
 def mentions(lowered: str, hints: Iterable[str]) -> bool:
-    for hint in hints:  # noqa: SIM110 - three times as fast as any() over a generator, and run on every message
+    for hint in hints:  # noqa: SIM110 - faster than any() over a generator, and this runs on every message
         if hint in lowered:
             return True
     return False
 
 
-def sentences_with(prose: str, hints: Iterable[str]) -> Iterator[str]:
+def sentences_with(text: str, hints: Iterable[str]) -> Iterator[str]:
     """The sentences that hold one of the lower-case hints, verbatim and in order. Quoted lines are someone else's."""
+    prose = prose_of(text)
     lowered = prose.lower()
     present = [hint for hint in hints if hint in lowered]
     if not present:
@@ -46,8 +47,8 @@ def sentences_with(prose: str, hints: Iterable[str]) -> Iterator[str]:
 
 
 def plain(sentence: str) -> str:
-    """The sentence in lower case, without emphasis, and with straight apostrophes."""
-    return sentence.lower().replace("*", "").replace("’", "'")
+    """The sentence in lower case, without emphasis, with one kind of apostrophe and of dash."""
+    return sentence.lower().replace("*", "").replace("\u2019", "'").replace("\u2013", "-")
 
 
 def own_words(sentence: str) -> str:
@@ -59,4 +60,9 @@ def own_words(sentence: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return text.lower().translate(_PUNCTUATION).split()
+    return plain(text).translate(_PUNCTUATION).split()
+
+
+def one_of(*alternatives: str) -> str:
+    """The source of a pattern that matches any of the alternatives."""
+    return f"(?:{'|'.join(alternatives)})"
