@@ -114,7 +114,8 @@ def _file_name(header: str) -> str:
 
 
 def _hunk(path: str, kind: EditKind, body: list[str], heading: str, number: int = 0) -> Edit | None:
-    old, new, changed = [], [], []
+    old, new = [], []
+    changed: list[int] = []
     context = [heading] if heading else []
     is_numbered = number > 0
     for line in body:

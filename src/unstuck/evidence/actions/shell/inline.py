@@ -7,7 +7,7 @@ from unstuck.patterns import pattern
 
 _WRITES_A_FILE = pattern(
     r"""\.write_(?:text|bytes)\(|writeFile(?:Sync)?\(|File\.write\(|inplace ?= ?True"""
-    r"""|open\([^\n]{0,200}?["'][wa][bt+]?["'][,)]"""
+    r"""|open\([^\n]{0,200}?[,=] ?["'][wa][bt+]?["'][,)]"""
 )
 _RUNS_SOMETHING = pattern(r"\b(?:subprocess|tempfile|assert|child_process)\b")
 

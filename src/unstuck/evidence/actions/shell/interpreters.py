@@ -3,9 +3,10 @@
 from msgspec import Struct
 
 from unstuck.evidence.actions.place import name_of
-from unstuck.evidence.actions.shell.checks import program_run, script_run
+from unstuck.evidence.actions.shell.checks import program_run, run_by, script_run
 from unstuck.evidence.actions.shell.inline import inline_run
 from unstuck.evidence.actions.shell.invocation import OTHER, READ, Invocation, Meaning
+from unstuck.evidence.actions.shell.runners import Runner
 from unstuck.evidence.actions.vocabulary import names, table
 
 
@@ -17,7 +18,7 @@ class Interpreter(Struct, frozen=True):
 
 SHELLS = names("bash sh zsh dash ksh")
 INTERPRETERS = table(
-    (Interpreter("-c -uc -Bc", "-W -X"), "python"),
+    (Interpreter("-c -uc -Bc", "-W -X --source --rcfile --include --omit"), "python"),
     (Interpreter("-e -p --eval --print", "-r --require --import --loader"), "node tsx ts-node vite-node"),
     (Interpreter("-e -E", "-I -r"), "ruby perl lua Rscript julia swift ocaml elixir groovy"),
     (Interpreter("-r", "-d"), "php"),
@@ -32,9 +33,11 @@ def interpreted(call: Invocation) -> Meaning | list[str]:
     inline, valued = interpreter.inline.split(), interpreter.valued.split()
     at = 0
     while at < len(call.args) and call.args[at] != "-":
-        arg, rest = call.args[at], call.args[at + 1 :] if call.args[at][:1] != "-" else []
+        arg = call.args[at]
         if arg in inline:
             return inline_run(call.program, "\n".join(call.args[at + 1 :]), call.place)
+        if arg == "-n" and call.program in SHELLS:
+            return run_by(f"{call.program} -n", Runner("lint"), call.args[at + 1 :], call.place)
         if arg == "-m" and call.program == "python":
             return call.args[at + 1 :] or OTHER
         if arg in ("--version", "-version", "-V", "--help") or call.args == ["-v"]:
@@ -42,7 +45,7 @@ def interpreted(call: Invocation) -> Meaning | list[str]:
         if not arg.startswith("-"):
             if name_of(arg) in ("manage.py", "runtests.py", "setup.py", "artisan") or "/bin/" in f"/{arg}":
                 return call.args[at:]
-            return script_run(call, call.program, arg, rest)
+            return script_run(call, call.program, arg, call.args[at + 1 :])
         at += 2 if arg in valued else 1
     if call.stdin is not None:
         return inline_run(call.program, call.stdin, call.place)

@@ -63,7 +63,7 @@ class _Run:
     def read(self, statements: list[Statement], shells: int = 0) -> None:
         for statement in statements:
             places = self._places
-            places[statement.depth + 1 :] = []
+            del places[statement.shared_depth + 1 :]
             places += [places[-1]] * (statement.depth + 1 - len(places))
             call = unwrapped(self._expanded(statement.words), places[-1])
             if call is None:
@@ -121,7 +121,7 @@ class _Run:
         only_looks = not self.edits and self.effects == {"wait"}
         if only_looks and "poll" in purposes and all(check.kind == "ci" for check in self._checks.values()):
             return "poll"
-        kind = next((kind for kind in _MAIN_PURPOSE_FIRST if kind in purposes), "noop")
+        kind: Kind = next((kind for kind in _MAIN_PURPOSE_FIRST if kind in purposes), "noop")
         return "other" if kind == "bookkeeping" and self.effects else kind
 
     def finished_checks(self) -> tuple[Check, ...]:
@@ -155,8 +155,10 @@ def _inside(shell: Statement, script: str) -> list[Statement]:
     statements = statements_of(tokens_of(script))
     for statement in statements:
         statement.depth += shell.depth + 1
+        statement.shared_depth += shell.depth + 1
         statement.sink = statement.sink or shell.sink
-    if statements and shell.then != ";":
+    if statements:
+        statements[0].shared_depth = shell.shared_depth
         statements[-1].then = shell.then
     return statements
 

@@ -34,7 +34,7 @@ PROGRAMS = table(
     (BOOKKEEPING, "whoami id hostname uname nproc basename dirname realpath readlink seq mktemp"),
     (
         SEARCH,
-        "grep egrep fgrep zgrep rg ag ack fd ls ll dir tree which whereis type command locate du stat file test [",
+        "grep egrep fgrep zgrep rg ag ack fd ls ll dir tree which whereis type locate du stat file test [",
     ),
     (SEARCH, "search_dir search_file find_file apt-cache pip+list pip+freeze conda+list go+list dpkg+-l"),
     (READ, "wc diff cmp jq yq awk cut sort uniq tr column comm paste od xxd hexdump strings objdump readelf nm ldd"),
@@ -90,6 +90,8 @@ READERS: dict[str, _Reader] = {
     **dict.fromkeys(("mv", "cp"), files.moved),
     **dict.fromkeys(("gh", "glab"), forge),
     **dict.fromkeys(("curl", "wget"), _fetched),
+    "command": lambda _: SEARCH,  # Only `command -v` gets here; the rest is a wrapper.
+    "coverage": lambda call: ["python", *call.args[1:]] if call.args[:1] == ["run"] else READ,
     "find": files.found,
     "tee": files.teed,
     "touch": files.touched,
@@ -103,14 +105,15 @@ READERS: dict[str, _Reader] = {
 
 def meaning_of(call: Invocation) -> tuple[Invocation, Meaning]:
     """The command that is run in the end, and its meaning."""
+    result = _known(call) or _unknown(call)
     for _ in range(_MOST_HANDOVERS):
-        result = _known(call) or _unknown(call)
         if isinstance(result, Meaning):
             return call, result
         inner = Invocation(usual_name(result[0]), result[0], result[1:], call.place, call.stdin, call.source)
-        if call.program in INTERPRETERS and not _known(inner):
+        known = _known(inner)
+        if not known and call.program in INTERPRETERS:
             return call, handed_on(call, result)
-        call = inner
+        call, result = inner, known or _unknown(inner)
     return call, OTHER
 
 
@@ -134,6 +137,8 @@ def _known(call: Invocation) -> Meaning | list[str] | None:
 
 
 def _unknown(call: Invocation) -> Meaning:
+    if call.program.endswith(".py"):
+        return script_run(call, "python", call.path, call.args)
     if "/" in call.path and not call.path.startswith(_SYSTEM_FOLDERS):
         return script_run(call, "", call.path, call.args)
     if "--version" in call.args or "--help" in call.args:

@@ -84,7 +84,7 @@ RUNNERS = table(
     (_LINTER, "oxlint stylelint biome+check biome+lint next+lint deno+lint deno+check svelte-check go+vet staticcheck"),
     (_LINTER, "golangci-lint rubocop shellcheck hadolint yamllint markdownlint actionlint clang-tidy cppcheck phpstan"),
     (_LINTER, "swiftlint ktlint pre-commit+run lint-imports terraform+validate manage.py+check dart+analyze"),
-    (_LINTER, "flutter+analyze node+--check bash+-n sh+-n ruby+-c php+-l"),
+    (_LINTER, "flutter+analyze node+--check ruby+-c php+-l"),
 )
 FORMATTERS = names("black isort rustfmt") | frozenset(
     table((None, "ruff+format cargo+fmt go+fmt dotnet+format deno+fmt terraform+fmt mix+format dart+format"))

@@ -12,6 +12,8 @@ class Statement(Struct):
     words: list[str]
     depth: int = 0
     """How many subshells it is inside."""
+    shared_depth: int = 0
+    """How many of those it shares with the statement before it."""
     then: str = ";"
     """The operator after it."""
     stdin: str | None = None
@@ -27,11 +29,12 @@ def statements_of(tokens: list[Token]) -> list[Statement]:
     statements: list[Statement] = []
     current: Statement | None = None
     redirect = ""
-    depth = 0
+    depth = shared_depth = 0
     for kind, text in tokens:
         if kind == "operator":
             if text in "()":
-                depth += 1 if text == "(" else -1
+                depth = depth + 1 if text == "(" else max(depth - 1, 0)
+                shared_depth = min(shared_depth, depth)
             elif statements and text != ";":
                 statements[-1].then = "|" if text == "|&" else text
             # What is redirected after a subshell is taken as its last command's.
@@ -39,7 +42,8 @@ def statements_of(tokens: list[Token]) -> list[Statement]:
             redirect = ""
             continue
         if current is None:
-            current = Statement([], depth)
+            current = Statement([], depth, shared_depth)
+            shared_depth = depth
             statements.append(current)
         if kind == "redirect":
             redirect = text

@@ -1,6 +1,6 @@
 """Splits a shell line into words and operators. Plain lines never pay for loading the full parser."""
 
-from re import DOTALL, Match
+from re import DOTALL, VERBOSE, Match
 from typing import Literal
 
 from unstuck.evidence.actions.vocabulary import names
@@ -18,8 +18,8 @@ _TOKEN = pattern(
     | (?P<operator>&&|\|[|&]?|[;&\n])
     | (?P<comment>\#[^\n]*+|\Z)
     | (?P<word>(?:[^ \t\n'"\\`$;&|<>()]++|'[^']*+'|"(?:[^"\\`$]++|\\.|\$(?!\())*+"|\\[^\n]|\$(?![('{])|\$\{\w++\})++)
-    | (?P<other>["'].*|.))""".replace("\n    | ", "|").replace("\n      ", ""),
-    DOTALL,
+    | (?P<other>["'].*|.))""",
+    DOTALL | VERBOSE,
 )
 _QUOTED = pattern(r"""(\$?)'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?|\\(.)""", DOTALL)
 _ESCAPE_IN_DOUBLE_QUOTES = pattern(r'\\(?:([$`"\\])|\n)')

@@ -35,7 +35,6 @@ WRAPPERS = table(
     (Wrapper("-e --env -u --user -w --workdir", 1), "docker+exec podman+exec docker-compose+exec docker-compose+run"),
     (Wrapper("-e --env -u --user -w --workdir -v --volume -p --name --network --platform", 1), "docker+run podman+run"),
     (Wrapper("-n -c --namespace", 1), "kubectl+exec"),
-    (Wrapper("--source --rcfile --include --omit"), "coverage+run"),
     (Wrapper(chdir="-C --cd"), "mise+exec mise+x"),
 )
 ALIASES = table(
