@@ -1,0 +1,106 @@
+"""JSON as agents really write it."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+Time = str | float | None
+Args = dict[str, Any]
+
+_FIELDS = msgspec.json.Decoder(dict[str, Raw])
+_ITEMS = msgspec.json.Decoder(list[Raw])
+_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_OPENING_LENGTH = 8
+_YEAR_5000 = 95_617_584_000
+
+
+class Outline:
+    """An object's keys, with the values left undecoded: enough to tell its format."""
+
+    def __init__(self, record: bytes) -> None:
+        self.record = record
+        self._fields = _FIELDS.decode(record)
+        self._firsts: dict[str, Outline] = {}
+        kind = bytes(self._fields.get("type", b""))
+        self.type = kind[1:-1].decode(errors="replace") if kind.startswith(b'"') else ""
+
+    def has(self, *keys: str) -> bool:
+        return all(key in self._fields for key in keys)
+
+    def items(self, key: str) -> list[bytes]:
+        """The members of the list under the key."""
+        try:
+            return list(map(bytes, _ITEMS.decode(self._fields.get(key, b"[]"))))
+        except msgspec.ValidationError:
+            return []
+
+    def first(self, key: str) -> "Outline":
+        """The first member of the list under the key if that is an object, or else an empty one."""
+        if key not in self._firsts:
+            items = self.items(key)
+            self._firsts[key] = Outline(items[0] if items and items[0].startswith(b"{") else b"{}")
+        return self._firsts[key]
+
+
+class Part(Struct, gc=False):
+    text: str | None = None
+
+
+Content = str | list[Part | str | None] | Part | None
+
+
+def text_of(content: Content) -> str:
+    if isinstance(content, list):
+        return "\n".join(filter(None, map(text_of, content)))
+    return (content.text if isinstance(content, Part) else content) or ""
+
+
+def args_of(arguments: object) -> Args:
+    """A call's arguments, which may be JSON in a string, or free text."""
+    if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
+        try:
+            arguments = msgspec.json.decode(arguments)
+        except msgspec.DecodeError:
+            return {"input": arguments}
+    if isinstance(arguments, dict):
+        return arguments
+    return {"input": arguments} if arguments else {}
+
+
+def seconds_of(time: Time) -> float | None:
+    """Seconds since 1970, from ISO text, seconds or milliseconds. A time that makes no sense is no time."""
+    if isinstance(time, str):
+        try:
+            moment = datetime.fromisoformat(time)
+        except ValueError:
+            return None
+        time = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    elif time is not None and time > _YEAR_5000:
+        time /= 1000
+    return time if time is not None and 0 <= time < _YEAR_5000 else None
+
+
+def mended(data: bytes) -> tuple[list[bytes], bool]:
+    """The values in text that strict JSON refuses, each as strict JSON, and whether they are all of it.
+
+    Agents write invalid bytes, halves of surrogate pairs, NaN, two records on a line, and a record after half of one.
+    """
+    text = data.decode(errors="replace").strip().lstrip("\ufeff")
+    values: list[bytes] = []
+    position, whole = 0, True
+    while position < len(text):
+        try:
+            value, position = _LENIENT.raw_decode(text, position)
+        except ValueError:
+            restart = text.rfind(text[:_OPENING_LENGTH], position + 1)
+            if restart < 0 or not whole:
+                return values, False
+            position, whole = restart, False
+            continue
+        values.append(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+        while text[position : position + 1].isspace():
+            position += 1
+    return values, whole

@@ -1,0 +1,78 @@
+"""Splits a stream of bytes, plain or gzipped, into lines within the limits."""
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from io import BufferedIOBase
+from itertools import chain
+
+from unstuck.errors import UnstuckError
+
+MAX_RECORD_BYTES = 64 << 20
+MAX_EXPANSION = 500
+"""Real runs shrink by a factor of 3 to 100, and the most that gzip can do is about 1,000."""
+_ALWAYS_EXPANDED_BYTES = 16 << 20
+_CHUNK_BYTES = 1 << 18
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class _Compressed:
+    """The stream with its first chunk put back, counting what has been taken from it."""
+
+    def __init__(self, first: bytes, stream: BufferedIOBase) -> None:
+        self._first, self._stream, self.taken = first, stream, 0
+
+    def read(self, size: int) -> bytes:
+        data, self._first = self._first[:size] or self._stream.read(size), self._first[size:]
+        self.taken += len(data)
+        return data
+
+    def seek(self, offset: int) -> int:
+        raise OSError("cannot seek")
+
+
+def lines_of(stream: BufferedIOBase) -> Iterator[bytes]:
+    """Every line that is not empty, without its line feed."""
+    unfinished: list[bytes] = []
+    size = 0
+    for chunk in _chunks(stream):
+        first, *rest = chunk.split(b"\n")
+        unfinished.append(first)
+        size += len(first)
+        check_size(size)
+        if rest:
+            line = b"".join(unfinished)
+            unfinished, size = [rest[-1]], len(rest[-1])
+            yield from filter(None, (line, *rest[:-1]))
+    if size:
+        yield b"".join(unfinished)
+
+
+def check_size(record_bytes: int) -> None:
+    if record_bytes > MAX_RECORD_BYTES:
+        raise UnstuckError(f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB")
+
+
+def _chunks(stream: BufferedIOBase) -> Iterator[bytes]:
+    first = stream.read(_CHUNK_BYTES)
+    if first.startswith(_GZIP_MAGIC):
+        chunks = _expanded(_Compressed(first, stream))
+        first = next(chunks, b"")
+    else:
+        chunks = iter(partial(stream.read, _CHUNK_BYTES), b"")
+    return chain([first.removeprefix(codecs.BOM_UTF8)], chunks)
+
+
+def _expanded(compressed: _Compressed) -> Iterator[bytes]:
+    size = 0
+    try:
+        with gzip.GzipFile(fileobj=compressed, mode="rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                size += len(chunk)
+                if size > max(_ALWAYS_EXPANDED_BYTES, MAX_EXPANSION * compressed.taken):
+                    raise UnstuckError(f"it expands past the limit of {MAX_EXPANSION} times its gzipped size")
+                yield chunk
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise UnstuckError(f"its gzip data is damaged: {error}") from None
