@@ -11,13 +11,19 @@ LONGEST_LINE = 400
 MOST_FAILURES = 50
 
 _COUNT = pattern(r"(?<![\w.])(\d{1,9}) ([a-z]+)")
+# `gh run view --log` puts the job, the step and the time before every line that a runner printed.
+_CI_LOG_PREFIX = pattern(
+    r"\n(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z ?(?:##\[error\])?"
+)
 
 
 def as_lines(output: str) -> str:
-    text = clip(output)
+    text = f"\n{clip(output)}\n"
+    if "Z " in text:
+        text = _CI_LOG_PREFIX.sub("\n", text)
     if len(text) > LONGEST_LINE and max(map(len, lines := text.split("\n"))) > LONGEST_LINE:
         text = "\n".join([each[:LONGEST_LINE] for each in lines])
-    return f"\n{text}\n"
+    return text
 
 
 def line(source: str) -> re.Pattern[str]:

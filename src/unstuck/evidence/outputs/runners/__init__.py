@@ -9,10 +9,44 @@ from unstuck.evidence.outputs.failures import distinct
 from unstuck.evidence.outputs.outcome import Failure, Outcome
 
 RUNNERS: dict[str, tuple[str, ...]] = {
-    "pytest": (" passed", " failed", ".py::", "\nE  ", "no tests ran", " error", " skipped in", " deselected in"),
+    "pytest": (
+        " passed",
+        " failed",
+        ".py::",
+        "\nE  ",
+        "no tests ran",
+        "error in",
+        "errors in",
+        " skipped in",
+        "selected in",
+    ),
+    "unittest": ("\nRan ", "\nFAIL: ", "\nERROR: test", " ... ", "\nFAILED (", "\nOK"),
+    "jest": ("\nTests: ", "●", "✕", "No tests found"),
+    "vitest": (" Tests  ", " FAIL  ", "\u00d7 ", "No test files found"),
+    "mocha": (" passing", " failing"),
+    "node_test": ("not ok ", "\n# pass ", "\u2139 ", "✖ "),
+    "go": ("--- ", "\nok ", "\nFAIL", "\nPASS\n", ".go:", " issues", "[no test files]"),
+    "cargo": ("test result: ", "\ntest ", " stdout ----", "--> ", "\nfailures:", "Finished ", "could not compile"),
+    "maven": ("[ERROR] ", "Tests run: ", "BUILD SUCCESS\n", "BUILD FAILURE"),
+    "gradle": (" FAILED", "BUILD SUCCESSFUL", " tests completed"),
+    "javac": (".java:", ".kt:"),
+    "rspec": (" example", "\nrspec ", "Failure/Error"),
+    "minitest": (" assertions, ", ") Failure:", "\nFailure:\n", "Error:\n"),
+    "dotnet": ("  Failed ", "Failed: ", "): error ", "Build succeeded", "Total tests: "),
+    "tsc": ("error TS",),
+    "mypy": (": error: ", " source file"),
+    "pyright": (" - error: ", " information"),
+    "ruff": (".py:", "All checks passed!", "\nFound ", "be reformatted"),
+    "eslint": ("  error  ", " problem"),
+    "gcc": (" error: ", "undefined reference"),
+    "github": ("\tfail\t", "\tpass\t", "\tpending\t", " (ID ", "completed\t", "completed with "),
 }
 CRASHES: dict[str, tuple[str, ...]] = {
     "python_traceback": ('  File "',),
+    "jvm_trace": ("\tat ", "   at "),
+    "node_trace": ("   at ",),
+    "ruby_trace": (":in ",),
+    "panic": ("panic", "fatal error: "),
 }
 
 

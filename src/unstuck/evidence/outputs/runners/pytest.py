@@ -64,7 +64,7 @@ def _headless(text: str, listed: list[tuple[str, str]]) -> str:
 
 
 def _failure(node: str, brief: str, body: str) -> Failure:
-    body = body.partition("- Captured ")[0].rpartition("\n")[0]
+    body = body.partition("- Captured ")[0].rstrip("-")
     # The last exception of a chain is the one that ended the test.
     last = body.rpartition("another exception occurred:")[2].rpartition("the following exception:")[2]
     explanations = _EXPLANATION.findall(last)

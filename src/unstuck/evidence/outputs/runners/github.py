@@ -1,0 +1,44 @@
+"""CI results as `gh` prints them: `pr checks`, `run list`, `run view` and `run watch`."""
+
+from unstuck.evidence.outputs.failures import distinct
+from unstuck.evidence.outputs.lines import line
+from unstuck.evidence.outputs.outcome import Failure, Outcome
+
+_CHECK = line(r"([^\t\n]+)\t(pass|fail|pending|skipping)\t")
+_JOB = line(r"([X✓*-]) (.+?)(?: in [\dhms]+)? \(ID \d+\)")
+_LATEST_RUN = line(r"(?:completed|in_progress|queued)\t(\w*)\t[^\t\n]*\t([^\t\n]+)\t")
+_ENDED_RUN = line(r"(?:[X✓] )?Run (.+) \(\d+\) (?:has already )?completed with '(\w+)'")
+_STATES = {
+    "X": "fail",
+    "✓": "pass",
+    "*": "pending",
+    "failure": "fail",
+    "timed_out": "fail",
+    "success": "pass",
+    "": "pending",
+}
+
+
+def read(text: str) -> Outcome | None:
+    jobs = _CHECK.findall(text) or [(name, mark) for mark, name in _JOB.findall(text)] or _ENDED_RUN.findall(text)
+    if not jobs and (latest := _LATEST_RUN.search(text)):
+        jobs = [(latest[2], latest[1])]
+    if not jobs:
+        return None
+    # A watch prints the table again and again, and the last state of each job counts.
+    states = {name: _STATES.get(state, state) for name, state in jobs}
+    failing = [name for name, state in states.items() if state == "fail"]
+    passing = [name for name, state in states.items() if state == "pass"]
+    return Outcome(
+        ok=False if failing else None if "pending" in states.values() or not passing else True,
+        failures=distinct(map(_failed_job, failing)),
+        failed=len(failing),
+        passed=len(passing),
+        passed_tests=tuple(_failed_job(name).key for name in passing[:200]),
+        runner="github",
+    )
+
+
+def _failed_job(name: str) -> Failure:
+    # A job's name is no evidence of a cause.
+    return Failure(key=f"CI job {name}", title=f"CI job {name}", error=f"CI job {name} failed", cause="unknown")
