@@ -28,6 +28,7 @@ from tests.evidence.actions.calls import bash, check_of
         ("mise run lint", "lint", "mise lint"),
         ("npm run format:check", "lint", "npm format:check"),
         ("bash -n run.sh", "lint", "bash -n"),
+        ("arm-linux-gnueabi-gcc a.c", "build", "gcc"),
         ("gofmt -l .", "lint", "gofmt"),
         ("python repro.py", "script", "python repro.py"),
         ("node scripts/x.js", "script", "node scripts/x.js"),

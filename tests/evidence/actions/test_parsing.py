@@ -56,13 +56,14 @@ def test_a_garbled_line_is_still_an_action(pieces, gap):
 @pytest.mark.parametrize(
     "line",
     [
-        "(" * 3000 + "pytest" + ")" * 3000,
-        "if a; then " * 1000 + "pytest" + "; fi" * 1000,
+        "( " * 1400 + "pytest" + " )" * 1400,
+        "if a; then " * 350 + "pytest" + "; fi" * 350,
+        "(" * 50_000 + "pytest" + ")" * 50_000,
         "sudo " * 10_000 + "pytest",
         "cd a && " * 5000 + "pytest",
         "echo " + "x" * 1_000_000 + "; pytest",
     ],
-    ids=["subshells", "conditions", "wrappers", "folders", "one word"],
+    ids=["subshells", "conditions", "too long to parse", "wrappers", "folders", "one word"],
 )
 def test_a_huge_or_deep_line_is_still_understood(line):
     assert [check.runner for check in bash(line).checks] == ["pytest"]

@@ -13,6 +13,8 @@ class Place(Struct, frozen=True):
 
     def resolve(self, path: str) -> str:
         path = _with_slashes(path)
+        if path.startswith(("~/", "$HOME/")) and self.root.startswith(("/home/", "/Users/")):
+            path = "/".join([*self.root.split("/")[:3], path.partition("/")[2]])
         if self.folder != "." and not is_absolute(path):
             path = f"{self.folder}/{path}"
         path = normpath(path)

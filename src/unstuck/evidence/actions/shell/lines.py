@@ -117,12 +117,16 @@ class _Run:
             self.effects.add("skip-hooks")
 
     def kind(self) -> Kind:
-        purposes = self._purposes
-        only_looks = not self.edits and self.effects == {"wait"}
-        if only_looks and "poll" in purposes and all(check.kind == "ci" for check in self._checks.values()):
+        if self._waits_then_looks():
             return "poll"
-        kind: Kind = next((kind for kind in _MAIN_PURPOSE_FIRST if kind in purposes), "noop")
-        return "other" if kind == "bookkeeping" and self.effects else kind
+        kind: Kind = next((kind for kind in _MAIN_PURPOSE_FIRST if kind in self._purposes), "noop")
+        only_prepares = kind in ("bookkeeping", "poll") and self._purposes.isdisjoint(("read", "search"))
+        return "other" if only_prepares and "environment" in self.effects else kind
+
+    def _waits_then_looks(self) -> bool:
+        if self.edits or self.effects != {"wait"} or any(check.kind != "ci" for check in self._checks.values()):
+            return False
+        return next((c.kind for c, _ in self.commands if c.kind in ("poll", "other")), None) == "poll"
 
     def finished_checks(self) -> tuple[Check, ...]:
         """The checks, with what the commands after each do to its output and its exit code."""

@@ -34,12 +34,12 @@ PROGRAMS = table(
     (BOOKKEEPING, "whoami id hostname uname nproc basename dirname realpath readlink seq mktemp"),
     (
         SEARCH,
-        "grep egrep fgrep zgrep rg ag ack fd ls ll dir tree which whereis type locate du stat file test [",
+        "grep rg ag ack fd ls tree which whereis type locate du stat file test [",
     ),
-    (SEARCH, "search_dir search_file find_file apt-cache pip+list pip+freeze conda+list go+list dpkg+-l"),
+    (SEARCH, "search_dir search_file find_file apt-cache pip+list pip+freeze conda+list go+list dpkg+-l dpkg+-L"),
     (READ, "wc diff cmp jq yq awk cut sort uniq tr column comm paste od xxd hexdump strings objdump readelf nm ldd"),
     (READ, "md5sum sha256sum shasum base64 man env printenv df free pdftotext json.tool pydoc pip+show go+doc go+env"),
-    (READ, "go+version cargo+tree cargo+metadata docker+images docker+inspect kubectl+describe javap"),
+    (READ, "go+version cargo+tree cargo+metadata docker+images docker+inspect kubectl+describe javap pkg-config"),
     (READ, "open goto scroll_up scroll_down filemap"),
     (WAIT, "sleep wait kubectl+wait docker+wait"),
     (POLL, "ps pgrep jobs top lsof ss netstat nvidia-smi squeue journalctl docker+ps docker+logs docker-compose+ps"),
@@ -66,6 +66,8 @@ PROGRAMS = table(
 )
 LAUNCHERS = frozenset(table((None, "go+run cargo+run dotnet+run deno+run swift+run")))
 """They build the project's own program and run it."""
+_USUAL_VERBS = table((POLL, "status logs"), (INSTALL, "install"), (SEARCH, "list ls search"), (READ, "show info get"))
+"""What the sub-command of a program that we don't know says about it."""
 _SENDS_OR_SAVES = names("-d --data --data-raw --data-binary --json -F -T -X --request -O")
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/homebrew/")
 _MOST_HANDOVERS = 4
@@ -143,4 +145,4 @@ def _unknown(call: Invocation) -> Meaning:
         return script_run(call, "", call.path, call.args)
     if "--version" in call.args or "--help" in call.args:
         return READ
-    return POLL if "status" in call.args[:2] else OTHER
+    return next((_USUAL_VERBS[word] for word in call.args[:2] if word in _USUAL_VERBS), OTHER)

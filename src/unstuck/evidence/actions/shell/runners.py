@@ -71,7 +71,7 @@ RUNNERS = table(
     (Runner("test", "-R -L", "-E", "--test-dir -C"), "ctest"),
     (Runner("test", "-e -s -k", valued="-c"), "tox nox"),
     (Runner("test"), "bats prove doctest behave mix+test dart+test flutter+test bazel+test meson+test zig+test"),
-    (Runner("test"), "stack+test cabal+test dune+test"),
+    (Runner("test"), "stack+test cabal+test dune+test act"),
     (_COMPILER, "gcc g++ cc c++ clang clang++ gfortran rustc javac kotlinc swiftc ghc nvcc ocamlopt coqc cobc tsc"),
     (_COMPILER, "vue-tsc tsgo py_compile compileall cmake ninja webpack rollup esbuild xcodebuild msbuild pdflatex"),
     (_COMPILER, "latexmk sphinx-build vite+build next+build astro+build mkdocs+build dotnet+build swift+build"),
@@ -84,7 +84,7 @@ RUNNERS = table(
     (_LINTER, "oxlint stylelint biome+check biome+lint next+lint deno+lint deno+check svelte-check go+vet staticcheck"),
     (_LINTER, "golangci-lint rubocop shellcheck hadolint yamllint markdownlint actionlint clang-tidy cppcheck phpstan"),
     (_LINTER, "swiftlint ktlint pre-commit+run lint-imports terraform+validate manage.py+check dart+analyze"),
-    (_LINTER, "flutter+analyze node+--check ruby+-c php+-l"),
+    (_LINTER, "flutter+analyze mix+credo mix+dialyzer node+--check ruby+-c php+-l"),
 )
 FORMATTERS = names("black isort rustfmt") | frozenset(
     table((None, "ruff+format cargo+fmt go+fmt dotnet+format deno+fmt terraform+fmt mix+format dart+format"))

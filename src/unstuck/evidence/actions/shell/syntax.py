@@ -87,7 +87,7 @@ def _words(node: Node, source: bytes) -> Iterator[Node | Token]:
             if child.type in _REDIRECTS:
                 yield child
             elif not child.is_named and node.type in _REDIRECTS:
-                yield ("redirect", child.type)
+                yield ("redirect", source[node.start_byte : child.end_byte].decode(errors="replace"))
             elif child.type != "file_descriptor":
                 yield ("word", unquoted(_text(child, source)))
 

@@ -8,7 +8,7 @@ from unstuck.patterns import pattern
 
 Token = tuple[Literal["word", "operator", "redirect", "heredoc"], str]
 
-LONGEST_PARSED = 20_000
+LONGEST_PARSED = 6000
 """The full parser's time is not linear on hostile text, so longer lines are split as if they were plain."""
 
 _TOKEN = pattern(
@@ -18,7 +18,7 @@ _TOKEN = pattern(
     | (?P<operator>&&|\|[|&]?|[;&\n])
     | (?P<comment>\#[^\n]*+|\Z)
     | (?P<word>(?:[^ \t\n'"\\`$;&|<>()]++|'[^']*+'|"(?:[^"\\`$]++|\\.|\$(?!\())*+"|\\[^\n]|\$(?![('{])|\$\{\w++\})++)
-    | (?P<other>["'].*|.))""",
+    | (?P<other>"(?:[^"\\]++|\\.)*+"?|'.*|.))""",
     DOTALL | VERBOSE,
 )
 _QUOTED = pattern(r"""(\$?)'([^']*+)'?|"((?:[^"\\]++|\\.)*+)"?|\\(.)""", DOTALL)

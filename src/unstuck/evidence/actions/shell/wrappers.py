@@ -45,6 +45,11 @@ ALIASES = table(
     ("mvn", "mvnw"),
     ("make", "gmake"),
     ("sed", "gsed"),
+    ("cat", "Get-Content"),
+    ("ls", "Get-ChildItem dir ll"),
+    ("grep", "Select-String egrep fgrep zgrep"),
+    ("cd", "Set-Location"),
+    ("sleep", "Start-Sleep"),
     ("apply_patch", "applypatch"),
 )
 _VERSIONED = names("python pypy ipython pip gcc g++ clang clang++ ruby php lua")
@@ -77,6 +82,8 @@ def unwrapped(words: list[str], place: Place) -> Invocation | None:
 
 def usual_name(path: str) -> str:
     name = name_of(path).removesuffix(".exe")
+    if "-linux-" in name:  # A cross-compiler's tool, such as `arm-linux-gnueabi-gcc`.
+        name = name.rpartition("-")[2] if name.count("-") > 2 else name
     if "@" in name:
         name = name.partition("@")[0]
     if name[-1:].isdigit() and (bare := name.rstrip("0123456789.-")) in _VERSIONED:
