@@ -1,0 +1,48 @@
+"""`unstuck uninstall`"""
+
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from unstuck.cli.install import carry_out
+from unstuck.config import project_root, state_folder
+from unstuck.errors import UnstuckError
+from unstuck.installer import plan
+from unstuck.installer import purge as state
+from unstuck.installer.agents import AGENTS
+from unstuck.quoting import printable
+
+_NAMES_SHOWN = 5
+
+
+@click.command()
+@click.argument("hosts", nargs=-1, type=click.Choice(list(AGENTS)), metavar="[HOST]...")
+@click.option("--project", is_flag=True, help="Remove them from this project's settings, not from your own.")
+@click.option("--purge", is_flag=True, help="Also delete all state: runs, the ledger, checkpoints and saved patches.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+def uninstall(hosts: tuple[str, ...], project: bool, purge: bool, dry_run: bool) -> None:
+    """Remove our hooks and skills, and nothing else.
+
+    HOST is claude, codex, gemini or opencode; the default is all of them.
+
+    Example: unstuck uninstall --purge
+    """
+    hosts = hosts or tuple(AGENTS)
+    if not [agent for agent, _, changes in carry_out(plan.uninstalling, hosts, project, dry_run) if changes]:
+        click.echo("There were no hooks to remove.")
+    for agent in (AGENTS[host] for host in hosts):
+        for place in agent.places(Path(project_root("."))):
+            with suppress(UnstuckError, OSError):  # A file that was not asked about is no reason to fail.
+                if place.project != project and plan.installed_commands(agent, place):
+                    command = f"unstuck uninstall {agent.name}{' --project' if place.project else ''}"
+                    click.echo(printable(f"Hooks remain in {place.hooks}. `{command}` removes those."))
+    if purge and dry_run:
+        for path in state.state_paths():
+            click.echo(printable(f"would delete {path}"))
+    elif purge:
+        left = [path.name for path in state.purge()]
+        click.echo(printable(f"Deleted all state in {state_folder()}, with any patches of rolled-back work."))
+        if left:
+            more = f" and {len(left) - _NAMES_SHOWN} more" if len(left) > _NAMES_SHOWN else ""
+            click.echo(printable(f"Kept your own files there: {', '.join(left[:_NAMES_SHOWN])}{more}"))

@@ -1,0 +1,44 @@
+"""Deletes our state. UNSTUCK_HOME may name a folder that holds other things too, so there we go by name."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from unstuck.config import USER_FILE, state_folder
+from unstuck.hosts import EVENTS, errorlog, markers
+from unstuck.store.database import FILE
+
+_CHECKSUM = "[0-9a-f]" * 16
+_OURS = (
+    FILE,
+    f"{FILE}-journal",
+    f"{FILE}.corrupt-*",
+    errorlog.LOG,
+    f"{errorlog.LOG}.old",
+    *(errorlog.LAUNCH_LOG.format(host=host) for host in EVENTS),
+    *(f"{markers.FOLDER}/{host}.*" for host in EVENTS),
+    f"workspaces/{_CHECKSUM}",
+)
+
+
+def state_paths() -> list[Path]:
+    """Everything that we have stored. The user wrote their own settings, so those are not among it."""
+    folder = Path(state_folder())
+    patterns = ("*",) if folder.resolve().name == ".unstuck" else _OURS
+    return sorted(path for pattern in patterns for path in folder.glob(pattern) if path.name != USER_FILE)
+
+
+def purge() -> list[Path]:
+    """Returns what is left in the state folder."""
+    folder = Path(state_folder())
+    for path in state_paths():
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    for emptied in {(folder / pattern).parent for pattern in _OURS} - {folder}:
+        with suppress(OSError):
+            emptied.rmdir()
+    with suppress(OSError):
+        folder.rmdir()
+    return sorted(folder.glob("*"))
