@@ -6,7 +6,7 @@ from tests.evidence.actions.calls import bash
 from unstuck.evidence.actions import Edit, edits_in_diff
 
 DIFF = "--- a/a.py\n+++ b/a.py\n@@ -3,2 +3,2 @@ def add():\n     # sum\n-    a - b\n+    a + b\n"
-IN_DIFF = Edit("a.py", "replace", "    a - b", "    a + b", (4, 4), "def add():\n    # sum")
+IN_DIFF = Edit("a.py", "replace", "    # sum\n    a - b", "    # sum\n    a + b", (4, 4), "def add():")
 ENVELOPE = """*** Begin Patch
 *** Update File: a.py
 @@ def add():
@@ -22,7 +22,7 @@ ENVELOPE = """*** Begin Patch
 """
 IN_ENVELOPE = [
     Edit("a.py", "replace", "x", "y", context="def add():"),
-    Edit("a.py", "insert", new="z", context="keep"),
+    Edit("a.py", "replace", "keep", "keep\nz"),
     Edit("b.py", "write", new="new"),
     Edit("c.py", "delete"),
 ]
@@ -100,6 +100,11 @@ def test_an_edit_that_the_call_does_not_show_is_a_rewrite(command):
     assert (action.kind, action.effects) == ("edit", {"rewrite"})
 
 
+def test_a_script_that_writes_a_file_on_its_way_to_a_result_is_still_a_check():
+    action = bash("python -c \"open('in.txt', 'w').write('x'); assert load('in.txt') == 'x'\"")
+    assert (action.kind, action.edits) == ("check", ())
+
+
 def test_a_real_git_diff_gives_one_edit_a_hunk(tmp_path):
     def git(*args):
         return subprocess.run(["git", *args], cwd=tmp_path, check=True, capture_output=True, text=True).stdout
@@ -119,7 +124,7 @@ def test_a_real_git_diff_gives_one_edit_a_hunk(tmp_path):
 
     assert [(edit.path, edit.kind, edit.old, edit.new, edit.lines) for edit in edits] == [
         ("gone", "delete", "x", "", (1, 1)),
-        ("my café.sql", "replace", "-- a", "++ b", (1, 1)),
-        ("my café.sql", "insert", "", "end", (21, 21)),
+        ("my café.sql", "replace", "-- a\n1\n1\n1", "++ b\n1\n1\n1", (1, 1)),
+        ("my café.sql", "replace", "1\n1\n1", "1\n1\n1\nend", (21, 21)),
         ("new", "write", "", "y", None),
     ]

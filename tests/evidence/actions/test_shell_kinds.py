@@ -80,6 +80,7 @@ EFFECTS = {
     "git apply -R fix.patch": "discard",
     "cp a.py.bak a.py": "discard",
     "git checkout release/1.2": "switch",
+    "git checkout --theirs a.py": "switch",
     "git switch main": "switch",
     "git checkout -b fix": "",
     "git pull --rebase": "switch",

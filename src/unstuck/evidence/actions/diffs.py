@@ -104,19 +104,17 @@ def _end_of_hunk(lines: list[str], at: int, old_lines: int) -> int:
 def _file_name(header: str) -> str:
     name = header[4:].partition("\t")[0]
     if name.startswith('"'):
-        from codecs import escape_decode  # Git quotes unusual names as C does, byte by byte.
-
-        try:
-            name = escape_decode(name.strip('"').encode(errors="replace"))[0].decode(errors="replace")
+        try:  # Git quotes unusual names as C does, byte by byte.
+            name = name.strip('"').encode().decode("unicode_escape").encode("latin-1").decode()
         except ValueError:
             return name
     return name[2:] if name.startswith(("a/", "b/")) else name
 
 
 def _hunk(path: str, kind: EditKind, body: list[str], heading: str, number: int = 0) -> Edit | None:
+    """Unchanged lines stay in place on both sides, as in an editing tool's call: they show where the change sits."""
     old, new = [], []
     changed: list[int] = []
-    context = [heading] if heading else []
     is_numbered = number > 0
     for line in body:
         sign = line[:1]
@@ -128,11 +126,12 @@ def _hunk(path: str, kind: EditKind, body: list[str], heading: str, number: int 
             changed.append(number)
             number += 1
         elif sign != "\\":
-            context.append(line[1:])
+            old.append(line[1:])
+            new.append(line[1:])
             number += 1
     if not changed:
         return None
     if kind == "replace" and not old:
         kind = "insert"
     lines = (changed[0], changed[-1]) if is_numbered else None
-    return Edit(path, kind, "\n".join(old), "\n".join(new), lines, "\n".join(context))
+    return Edit(path, kind, "\n".join(old), "\n".join(new), lines, heading)

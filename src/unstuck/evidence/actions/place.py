@@ -1,5 +1,6 @@
 """Gives a file one name, whichever folder the call stood in."""
 
+from functools import lru_cache
 from posixpath import normpath
 
 from msgspec import Struct
@@ -32,6 +33,7 @@ class Place(Struct, frozen=True):
 _LONGEST_PATH = 1024
 
 
+@lru_cache(maxsize=16)
 def project(cwd: str | None) -> Place:
     return Place(normpath(_with_slashes(cwd))) if cwd else Place()
 

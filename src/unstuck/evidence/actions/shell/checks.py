@@ -1,8 +1,9 @@
 """Describes a check: what it runs, what narrows it, and the key that stays the same however it is dressed."""
 
 from unstuck.evidence.actions.action import Check
+from unstuck.evidence.actions.meaning import READ, REWRITE, Meaning
 from unstuck.evidence.actions.place import Place, is_absolute, name_of
-from unstuck.evidence.actions.shell.invocation import READ, REWRITE, Invocation, Meaning
+from unstuck.evidence.actions.shell.invocation import Invocation
 from unstuck.evidence.actions.shell.runners import (
     COSMETIC,
     COSMETIC_VALUED,
@@ -11,7 +12,6 @@ from unstuck.evidence.actions.shell.runners import (
     ONLY_CHECKS,
     RUNS_NOTHING,
     SHY_FORMATTERS,
-    VALUED,
     WRITES,
     CheckKind,
     Runner,
@@ -63,7 +63,8 @@ def _sorted_out(runner: Runner, args: list[str], place: Place) -> tuple[list[str
     targets: list[str] = []
     exclusions: list[str] = []
     options: list[str] = []
-    roles: dict[str, list[str]] = dict.fromkeys((*COSMETIC_VALUED, *runner.cosmetic.split()), [])  # noqa: RUF024
+    ignored: list[str] = []
+    roles = dict.fromkeys((*COSMETIC_VALUED, *runner.cosmetic.split()), ignored)
     for role, listed in ((options, runner.valued), (exclusions, runner.excludes), (targets, runner.selects)):
         roles.update(dict.fromkeys(listed.split(), role))
     rest = iter(args)
@@ -72,7 +73,7 @@ def _sorted_out(runner: Runner, args: list[str], place: Place) -> tuple[list[str
         if not arg.startswith("-"):
             if arg and not arg.isdigit() and (target := _target(arg, place)) not in EVERYTHING:
                 (options if equals and name.isidentifier() else targets).append(target)
-        elif name in roles or name in VALUED:
+        elif name in roles or name == "--config":
             role, value = roles.get(name, options), value if equals else next(rest, "")
             if role is targets:
                 _select(value, targets, exclusions)

@@ -2,16 +2,18 @@
 
 from unstuck.evidence.actions.action import Edit
 from unstuck.evidence.actions.diffs import edits_in_patch
+from unstuck.evidence.actions.meaning import ENVIRONMENT, OTHER, SEARCH, UNSEEN_EDIT, Meaning
 from unstuck.evidence.actions.place import name_of
-from unstuck.evidence.actions.shell.invocation import ENVIRONMENT, OTHER, SEARCH, UNSEEN_EDIT, Invocation, Meaning
+from unstuck.evidence.actions.shell.invocation import Invocation
 from unstuck.evidence.actions.shell.tokens import unescaped
+from unstuck.evidence.actions.tools.editors import editor
 from unstuck.evidence.actions.vocabulary import names
 
 _GENERATED_FOLDERS = names(
     "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .cache .venv venv .tox .next .turbo .gradle .git"
 )
 _OUTPUT_FOLDERS = names("build dist target out coverage")
-_BY_PRODUCTS = (".log", ".out", ".err", ".pid", ".pyc", ".o", ".class", ".egg-info", ".lock")
+_BY_PRODUCTS = (".log", ".out", ".err", ".pid", ".sock", ".pyc", ".o", ".class", ".egg-info", ".lock")
 _BACKUPS = (".bak", ".backup", ".orig", ".old", ".original", ".save", "~")
 _LOGS = (".log", ".out", ".err", ".pid")
 
@@ -92,6 +94,13 @@ def found(call: Invocation) -> Meaning:
     if "-delete" in call.args or call.value_of("-exec") in ("rm", "chmod"):
         return ENVIRONMENT
     return UNSEEN_EDIT if call.value_of("-exec") in ("sed", "perl") and call.has_flag("i") else SEARCH
+
+
+def typed_editor(call: Invocation) -> Meaning:
+    """An editing tool typed as a shell line: `str_replace_editor create PATH --file_text TEXT`."""
+    args = dict(zip(("command", "path"), call.args, strict=False))
+    args.update((name[2:], value) for name, value in zip(call.args[2::2], call.args[3::2], strict=False))
+    return editor(args, call.place)
 
 
 def edited(edits: list[Edit]) -> Meaning:

@@ -3,18 +3,9 @@
 from collections.abc import Callable
 
 from unstuck.evidence.actions.action import Check, Effect
+from unstuck.evidence.actions.meaning import BOOKKEEPING, ENVIRONMENT, OTHER, POLL, PUBLISH, READ, SEARCH, Meaning
 from unstuck.evidence.actions.shell.files import moved, patched, removed
-from unstuck.evidence.actions.shell.invocation import (
-    BOOKKEEPING,
-    ENVIRONMENT,
-    OTHER,
-    POLL,
-    PUBLISH,
-    READ,
-    SEARCH,
-    Invocation,
-    Meaning,
-)
+from unstuck.evidence.actions.shell.invocation import Invocation
 from unstuck.evidence.actions.vocabulary import names, table
 
 _SWITCH = Meaning("other", ("switch",))
@@ -55,6 +46,8 @@ def git(call: Invocation) -> Meaning:
 
 
 def forge(call: Invocation) -> Meaning:
+    if "--version" in call.args or "--help" in call.args:
+        return READ
     operands = call.operands(("-R", "--repo", "--json", "--jq", "-q", "--job", "-j", "-i", "--interval"))
     topic = " ".join(operands[:2])
     if topic in CI_RESULTS:
@@ -89,6 +82,8 @@ def _stash(call: Invocation) -> Meaning:
 
 def _checkout(call: Invocation) -> Meaning:
     operands = call.operands()
+    if "--ours" in call.args or "--theirs" in call.args:
+        return _SWITCH
     if "--" in call.args:
         return _discarded(call, call.args[call.args.index("--") + 1 :])
     if not {"-b", "-B", "-c", "-C"}.isdisjoint(call.args):

@@ -1,14 +1,15 @@
 """Code that comes with the call: `python -c`, `node -e`, a heredoc or a notebook cell."""
 
+from unstuck.evidence.actions.meaning import UNSEEN_EDIT, Meaning
 from unstuck.evidence.actions.place import Place
 from unstuck.evidence.actions.shell.checks import inline_check
-from unstuck.evidence.actions.shell.invocation import UNSEEN_EDIT, Meaning
 from unstuck.patterns import pattern
 
 _WRITES_A_FILE = pattern(
     r"""\.write_(?:text|bytes)\(|writeFile(?:Sync)?\(|File\.write\(|inplace ?= ?True"""
-    r"""|open\([^\n]{0,200}?[,=] ?["'][wa][bt+]?["'][,)]"""
+    r"""|(?<!tarfile\.)open\([^\n]{0,200}?[,=] ?["'][wa][bt+]?["'][,)]"""
 )
+_CHANGES_TEXT = pattern(r"\.replace\(|re\.subn?\(|\.writelines\(|\.join\(\w{0,20}lines\)")
 _RUNS_SOMETHING = pattern(r"\b(?:subprocess|tempfile|assert|child_process)\b")
 
 
@@ -23,7 +24,7 @@ def inline_run(interpreter: str, code: str, place: Place) -> Meaning:
     edits = edits_in_python(code, place)
     if edits and all(edit.old for edit in edits):
         return Meaning("edit", edits=edits)
-    rewrites = "read" in code and (".replace(" in code or "re.sub" in code or "lines" in code)
-    if not rewrites and (_RUNS_SOMETHING.search(code) or code.count("print(") > 1):
+    reports = _RUNS_SOMETHING.search(code) or code.count("print(") > 1
+    if reports and not _CHANGES_TEXT.search(code):
         return Meaning("check", ("rewrite",), check=check)
     return Meaning("edit", () if edits and all(edit.old or edit.new for edit in edits) else ("rewrite",), edits)

@@ -2,10 +2,11 @@
 
 from msgspec import Struct
 
+from unstuck.evidence.actions.meaning import OTHER, READ, Meaning
 from unstuck.evidence.actions.place import name_of
 from unstuck.evidence.actions.shell.checks import program_run, run_by, script_run
 from unstuck.evidence.actions.shell.inline import inline_run
-from unstuck.evidence.actions.shell.invocation import OTHER, READ, Invocation, Meaning
+from unstuck.evidence.actions.shell.invocation import Invocation
 from unstuck.evidence.actions.shell.runners import Runner
 from unstuck.evidence.actions.vocabulary import names, table
 

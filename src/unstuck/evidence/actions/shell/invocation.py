@@ -1,10 +1,9 @@
-"""One program being run, and what running it means."""
+"""One program being run, with ways to read its arguments."""
 
 from collections.abc import Container
 
 from msgspec import Struct
 
-from unstuck.evidence.actions.action import Check, Edit, Effect, Kind
 from unstuck.evidence.actions.place import Place
 
 
@@ -42,25 +41,3 @@ class Invocation(Struct):
 
     def resolved(self, paths: list[str]) -> tuple[str, ...]:
         return tuple(map(self.place.resolve, paths))
-
-
-class Meaning(Struct, frozen=True):
-    kind: Kind
-    effects: tuple[Effect, ...] = ()
-    edits: tuple[Edit, ...] = ()
-    paths: tuple[str, ...] = ()
-    check: Check | None = None
-
-
-OTHER = Meaning("other")
-NOOP = Meaning("noop")
-BOOKKEEPING = Meaning("bookkeeping")
-READ = Meaning("read")
-SEARCH = Meaning("search")
-POLL = Meaning("poll")
-WAIT = Meaning("poll", ("wait",))
-INSTALL = Meaning("install", ("install",))
-ENVIRONMENT = Meaning("other", ("environment",))
-REWRITE = Meaning("other", ("rewrite",))
-UNSEEN_EDIT = Meaning("edit", ("rewrite",))
-PUBLISH = Meaning("other", ("publish",))

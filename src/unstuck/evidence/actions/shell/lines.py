@@ -1,12 +1,15 @@
 """Adds up the commands of a shell line into one action."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from unstuck.evidence.actions.action import Action, Check, Command, Edit, Effect, Kind
+from unstuck.evidence.actions.meaning import ENVIRONMENT, Meaning
 from unstuck.evidence.actions.place import Place
 from unstuck.evidence.actions.shell import files
 from unstuck.evidence.actions.shell.interpreters import SHELLS, shell_script
-from unstuck.evidence.actions.shell.invocation import ENVIRONMENT, Invocation, Meaning
+from unstuck.evidence.actions.shell.invocation import Invocation
 from unstuck.evidence.actions.shell.programs import meaning_of
 from unstuck.evidence.actions.shell.statements import Statement, statements_of
 from unstuck.evidence.actions.shell.tokens import tokens_of
@@ -21,11 +24,17 @@ _ALWAYS_SUCCEED = names("tee cat head tail sort uniq cut sed awk tr wc")
 _RESHAPE_TEXT = names("sed awk cat head tail jq")
 _SKIP_HOOKS = ("HUSKY=0", "SKIP=", "LEFTHOOK=0", "HUSKY_SKIP_HOOKS=")
 _VARIABLE = pattern(r"\$(?:(\w+)|\{(\w+)\})")
+_LONGEST_REMEMBERED = 300
 _DEEPEST_SHELL = 4
 _LONGEST_VARIABLE = 300
 
 
 def shell_action(line: str, place: Place) -> Action:
+    # Agents run the same short lines again and again.
+    return (_remembered if len(line) <= _LONGEST_REMEMBERED else _action)(line, place)
+
+
+def _action(line: str, place: Place) -> Action:
     line = line.replace("\r\n", "\n").strip()
     run = _Run(place)
     run.read(statements_of(tokens_of(line)))
@@ -41,6 +50,9 @@ def shell_action(line: str, place: Place) -> Action:
         paths=tuple(dict.fromkeys(run.paths)),
         effects=frozenset(run.effects),
     )
+
+
+_remembered = lru_cache(maxsize=256)(_action)
 
 
 class _Run:

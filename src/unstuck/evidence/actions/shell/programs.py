@@ -2,11 +2,7 @@
 
 from collections.abc import Callable
 
-from unstuck.evidence.actions.shell import files
-from unstuck.evidence.actions.shell.checks import formatted_by, program_run, run_by, script_run
-from unstuck.evidence.actions.shell.git import forge, git
-from unstuck.evidence.actions.shell.interpreters import INTERPRETERS, handed_on, interpreted
-from unstuck.evidence.actions.shell.invocation import (
+from unstuck.evidence.actions.meaning import (
     BOOKKEEPING,
     ENVIRONMENT,
     INSTALL,
@@ -18,14 +14,17 @@ from unstuck.evidence.actions.shell.invocation import (
     REWRITE,
     SEARCH,
     WAIT,
-    Invocation,
     Meaning,
 )
+from unstuck.evidence.actions.shell import files
+from unstuck.evidence.actions.shell.checks import formatted_by, program_run, run_by, script_run
+from unstuck.evidence.actions.shell.git import forge, git
+from unstuck.evidence.actions.shell.interpreters import INTERPRETERS, handed_on, interpreted
+from unstuck.evidence.actions.shell.invocation import Invocation
 from unstuck.evidence.actions.shell.runners import FORMATTERS, RUNNERS, SHY_FORMATTERS
 from unstuck.evidence.actions.shell.sed import is_in_place, stream_edited
 from unstuck.evidence.actions.shell.tasks import TASK_RUNNERS, task_run
 from unstuck.evidence.actions.shell.wrappers import usual_name
-from unstuck.evidence.actions.tools.editors import typed_editor
 from unstuck.evidence.actions.vocabulary import names, table
 
 PROGRAMS = table(
@@ -56,8 +55,11 @@ PROGRAMS = table(
         ENVIRONMENT,
         "docker+start docker+stop docker+restart docker+rm docker+pull docker-compose+up docker-compose+down",
     ),
-    (ENVIRONMENT, "docker-compose+restart cargo+clean go+clean manage.py+migrate manage.py+runserver http.server"),
-    (ENVIRONMENT, "uvicorn gunicorn nginx redis-server"),
+    (
+        ENVIRONMENT,
+        "docker-compose+restart cargo+clean go+clean manage.py+migrate manage.py+runserver",
+    ),
+    (ENVIRONMENT, "mix+phx.server http.server uvicorn gunicorn nginx redis-server"),
     (REWRITE, "go+generate cargo+fix protoc manage.py+makemigrations prisma+generate 2to3 pyupgrade"),
     (PUBLISH, "twine+upload uv+publish poetry+publish cargo+publish gem+push docker+push kubectl+apply helm+install"),
     (PUBLISH, "helm+upgrade terraform+apply pulumi+up fly+deploy vercel+deploy vercel+--prod netlify+deploy"),
@@ -100,7 +102,7 @@ READERS: dict[str, _Reader] = {
     "git": git,
     "sed": stream_edited,
     "perl": _perl,
-    "str_replace_editor": typed_editor,
+    "str_replace_editor": files.typed_editor,
 }
 """Programs whose meaning depends on their arguments. A reader may hand on the words of another command."""
 

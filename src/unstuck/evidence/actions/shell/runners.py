@@ -104,7 +104,6 @@ COSMETIC = names(
     "--no-daemon --batch-mode --nologo --output-on-failure --color --colors -- -failfast"
 )
 COSMETIC_VALUED = names("--verbosity --reporter --timeout -j --jobs")
-VALUED = names("--config")
 EVERYTHING = names(". ./... ... run discover")
 """Operands that narrow nothing."""
 

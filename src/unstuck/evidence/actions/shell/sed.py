@@ -6,7 +6,8 @@ from re import DOTALL
 from msgspec.structs import replace
 
 from unstuck.evidence.actions.action import Edit
-from unstuck.evidence.actions.shell.invocation import UNSEEN_EDIT, Invocation, Meaning
+from unstuck.evidence.actions.meaning import UNSEEN_EDIT, Meaning
+from unstuck.evidence.actions.shell.invocation import Invocation
 from unstuck.evidence.actions.shell.tokens import unescaped
 from unstuck.patterns import pattern
 

@@ -3,17 +3,9 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from unstuck.evidence.actions.meaning import ENVIRONMENT, INSTALL, OTHER, PUBLISH, READ, REWRITE, Meaning
 from unstuck.evidence.actions.shell.checks import program_run, run_by
-from unstuck.evidence.actions.shell.invocation import (
-    ENVIRONMENT,
-    INSTALL,
-    OTHER,
-    PUBLISH,
-    READ,
-    REWRITE,
-    Invocation,
-    Meaning,
-)
+from unstuck.evidence.actions.shell.invocation import Invocation
 from unstuck.evidence.actions.shell.runners import RUNNERS, SHY_FORMATTERS, TASK, TASK_WORDS, CheckKind
 from unstuck.evidence.actions.vocabulary import names, table, words_in
 

@@ -3,17 +3,8 @@
 from collections.abc import Callable
 
 from unstuck.evidence.actions.action import Action, Check
+from unstuck.evidence.actions.meaning import BOOKKEEPING, ENVIRONMENT, INSTALL, OTHER, POLL, SEARCH, WAIT, Meaning
 from unstuck.evidence.actions.place import Place, project
-from unstuck.evidence.actions.shell.invocation import (
-    BOOKKEEPING,
-    ENVIRONMENT,
-    INSTALL,
-    OTHER,
-    POLL,
-    SEARCH,
-    WAIT,
-    Meaning,
-)
 from unstuck.evidence.actions.tools import editors
 from unstuck.evidence.actions.tools.arguments import COMMAND, FOLDER, INCIDENTAL, PATH, SUBJECT, Arguments, text_of
 from unstuck.evidence.actions.tools.roles import Role, role_of

@@ -2,8 +2,8 @@
 
 from unstuck.evidence.actions.action import Edit
 from unstuck.evidence.actions.diffs import edits_in_blocks, edits_in_patch
+from unstuck.evidence.actions.meaning import OTHER, UNSEEN_EDIT, Meaning
 from unstuck.evidence.actions.place import Place
-from unstuck.evidence.actions.shell.invocation import OTHER, UNSEEN_EDIT, Invocation, Meaning
 from unstuck.evidence.actions.tools.arguments import NEW, OLD, PATCH, PATH, Arguments, number_of, text_of
 
 
@@ -61,13 +61,6 @@ def editor(args: Arguments, place: Place) -> Meaning:
     """A tool that views or edits according to its `command`."""
     reader = EDITOR_COMMANDS.get(text_of(args, ("command",)) or "")
     return reader(args, place) if reader else OTHER
-
-
-def typed_editor(call: Invocation) -> Meaning:
-    """The same tool typed as a shell line: `str_replace_editor create PATH --file_text TEXT`."""
-    args = dict(zip(("command", "path"), call.args, strict=False))
-    args.update((name[2:], value) for name, value in zip(call.args[2::2], call.args[3::2], strict=False))
-    return editor(args, call.place)
 
 
 def _one(args: Arguments, place: Place, edit: Edit) -> Meaning:
