@@ -44,7 +44,7 @@ class Edit(Struct, frozen=True):
     lines: tuple[int, int] | None = None
     """The first and last line, for edits by line number."""
     context: str = ""
-    """Text that shows where the edit is: a hunk's heading or a `sed` address. A hunk's context is in `old` and `new`."""
+    """Where the edit is: a hunk's heading or a `sed` address. A hunk's context is in `old` and `new`."""
 
 
 class Check(Struct, frozen=True):
