@@ -92,6 +92,14 @@ def test_an_undo_discards_the_changes_to_its_file():
     assert (action.effects, action.paths) == ({"discard"}, ("a.py",))
 
 
+def test_an_action_says_whether_the_project_folder_is_known():
+    assert (bash("ls").root, action_of("Read", {}, PROJECT + "/").root, action_of("Read", {}).root) == (
+        PROJECT,
+        PROJECT,
+        "",
+    )
+
+
 def test_windows_paths_are_named_like_any_other():
     assert action_of("Read", {"file_path": "C:\\shop\\src\\a.py"}, "C:\\shop").paths == ("src/a.py",)
 

@@ -87,3 +87,5 @@ class Action(Struct, frozen=True, kw_only=True):
     paths: tuple[str, ...] = ()
     """The files that it reads, or whose changes it discards."""
     effects: frozenset[Effect] = frozenset()
+    root: str = ""
+    """The project folder, if it is known. Only then does an absolute path lie outside the project."""

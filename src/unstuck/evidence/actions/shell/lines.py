@@ -49,6 +49,7 @@ def _action(line: str, place: Place) -> Action:
         edits=tuple(run.edits),
         paths=tuple(dict.fromkeys(run.paths)),
         effects=frozenset(run.effects),
+        root=place.root,
     )
 
 

@@ -43,14 +43,14 @@ def action_of(tool: str, args: Arguments, cwd: str | None = None) -> Action:
         if code is not None and (role == "shell" or code.startswith(("!", "%pip "))):
             return _shell(code if role == "shell" else code[1:], tool, args, place)
     key = digest(f"{tool} {sorted(f'{name}={value}' for name, value in args.items() if name not in INCIDENTAL)}")
-    return _action(tool, args, _meaning(role, tool, args, place, key), key)
+    return _action(tool, args, place, _meaning(role, tool, args, place, key), key)
 
 
 def _shell(line: str, tool: str, args: Arguments, place: Place) -> Action:
     from unstuck.evidence.actions.shell.lines import shell_action  # Calls to other tools need none of its tables.
 
     if not line and tool in ("execute_bash", "terminal"):  # These wait for more output when given no command.
-        return Action(kind="poll", summary=tool, key=digest(tool))
+        return Action(kind="poll", summary=tool, key=digest(tool), root=place.root)
     folder = text_of(args, FOLDER)
     return shell_action(line, place.enter(folder) if folder else place)
 
@@ -86,7 +86,7 @@ def _meaning(role: Role, tool: str, args: Arguments, place: Place, key: int) -> 
     return _FIXED.get(role, OTHER)
 
 
-def _action(tool: str, args: Arguments, meaning: Meaning, key: int) -> Action:
+def _action(tool: str, args: Arguments, place: Place, meaning: Meaning, key: int) -> Action:
     files = meaning.paths or dict.fromkeys(edit.path for edit in meaning.edits)
     return Action(
         kind=meaning.kind,
@@ -96,4 +96,5 @@ def _action(tool: str, args: Arguments, meaning: Meaning, key: int) -> Action:
         edits=meaning.edits,
         paths=meaning.paths,
         effects=frozenset(meaning.effects),
+        root=place.root,
     )
