@@ -11,28 +11,27 @@ import sys
 import tempfile
 
 from unstuck.hosts import EVENTS, TIMEOUT_SECONDS, errorlog, markers
+from unstuck.hosts.protocol import MOMENTS
+from unstuck.store import database
 
 NAME = "unstuck-hook"
 
-_PRE_TOOL = ("PreToolUse", "BeforeTool")
-_PROMPT = ("UserPromptSubmit", "BeforeAgent")
-
 # The script gets the interpreter as $1 and the host as $2. It has no single quote or backslash, so every login shell
 # reads it alike, and no plain mention of a variable that Gemini would expand while it loads its settings.
-_FIND_STATE = 'umask 077; d=${UNSTUCK_HOME-}; case $d in "") d=~/.unstuck;; "~/"*) d=~/${d#??};; esac; '
+_FIND_STATE = 'd=${UNSTUCK_HOME-}; case $d in "") d=~/.unstuck;; "~/"*) d=~/${d#??};; esac; '
 # A host that cannot finish writing the payload reports a broken hook, hence `cat`.
 _LEAVE_UNLESS_ARMED = 'for m in "$d/{folder}/$2".*; do [ -e "$m" ] || {{ {on_leaving}cat >/dev/null; exit 0; }}; done; '
 _NOTE_UNANSWERED = f'true 2>/dev/null >"$d/{markers.FOLDER}/$2.{markers.UNANSWERED}"; '
 # -E and -P keep the project's modules and PYTHONPATH out. Unlike -I, they allow for `pip install --user`.
 _RUN = (
     'exec 3>&1; e=$("$1" -EPc "from unstuck.__main__ import main; main()" hook "$2" 2>&1 >&3) || '
-    f'(mkdir -p "$d"; echo "$e" >"$d/{errorlog.LAUNCH_LOG.format(host="$2")}") 2>/dev/null; exit 0'
+    f'(umask 077; mkdir -p "$d"; echo "$e" >"$d/{errorlog.LAUNCH_LOG.format(host="$2")}") 2>/dev/null; exit 0'
 )
 
 
 def command_for(host: str, event: str, interpreter: str = sys.executable) -> str:
     gate = ""
-    if event in _PRE_TOOL:
+    if MOMENTS[event] == "call":
         gate = _LEAVE_UNLESS_ARMED.format(folder=markers.FOLDER, on_leaving=_NOTE_UNANSWERED if host == "codex" else "")
     return shlex.join(["/bin/sh", "-c", _FIND_STATE + gate + _RUN, NAME, interpreter, host])
 
@@ -52,7 +51,7 @@ def probe(host: str, command: str) -> str | None:
         armed = os.path.join(folder, markers.FOLDER)
         os.mkdir(armed)
         open(os.path.join(armed, f"{host}.probe"), "x").close()
-        event = next(event for event in EVENTS[host] if event in _PROMPT)
+        event = next(event for event in EVENTS[host] if MOMENTS[event] == "prompt")
         payload = {"hook_event_name": event, "session_id": "probe", "cwd": folder, "prompt": "Is anyone there?"}
         try:
             subprocess.run(
@@ -68,4 +67,4 @@ def probe(host: str, command: str) -> str | None:
             return f"the hook did not finish in {TIMEOUT_SECONDS} seconds"
         if errors := errorlog.recent(folder=folder):
             return errors[-1].error
-        return None if os.path.exists(os.path.join(folder, "store.db")) else "the hook ran but recorded nothing"
+        return None if os.path.exists(os.path.join(folder, database.FILE)) else "the hook ran but recorded nothing"

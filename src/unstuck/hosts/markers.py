@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from unstuck.config import state_folder
+from unstuck.evidence.digest import digest
 
 FOLDER = "armed"
 UNANSWERED = "unanswered"
@@ -12,6 +13,10 @@ UNANSWERED = "unanswered"
 
 # Every event of a live run renews its marker, so one this old was left by a run that was killed.
 _STALE_SECONDS = 3600
+
+
+def name_of(run_id: str) -> str:
+    return f"{digest(run_id):08x}"
 
 
 def keep(host: str, name: str, *, present: bool) -> None:

@@ -10,6 +10,7 @@ from unstuck.config import state_folder
 from unstuck.errors import UnstuckError
 from unstuck.store.schema import MIGRATIONS
 
+FILE = "store.db"
 PATIENCE_SECONDS = 3.0
 """How long a store may stay locked without being written to."""
 
@@ -30,7 +31,7 @@ class CorruptStore(UnstuckError):
 
 
 def store_path() -> str:
-    return os.path.join(state_folder(), "store.db")
+    return os.path.join(state_folder(), FILE)
 
 
 @contextmanager

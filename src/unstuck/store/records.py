@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from unstuck.goal import Goal
 from unstuck.verdict import Finding
 
 Response = Literal["recorded", "told", "refused", "sent-back", "halted", "halt-unavailable"]
@@ -17,6 +18,8 @@ class Run(Struct, kw_only=True, omit_defaults=True):
     """The host's own id for the session or the sub-agent."""
     host: str
     project: str
+    cwd: str
+    """Where the agent started. Its paths and the goal's scope are relative to this, wherever its shell goes."""
     started: float
     updated: float
     parent: str | None = None
@@ -27,12 +30,19 @@ class Run(Struct, kw_only=True, omit_defaults=True):
     steps: int = 0
     phase: Literal["working", "waiting", "halting", "halted", "ended"] = "working"
     """`waiting` is between turns. A run is `halting` when its host cannot halt it, and all its calls are refused."""
+    refusals: int = 0
+    halt: Literal["halted", "halt-unavailable"] | None = None
+    """What came of it, if a halt was called for since the person last spoke."""
     sent_back: bool = False
     """Whether the agent's report was sent back in this turn."""
+    goal: Goal | None = None
+    """As the user declared it."""
     goal_untold: bool = False
     """Whether the agent has yet to hear of the declared goal."""
     cursor: int = 0
     """How many bytes of the transcript have been read."""
+    answered: dict[int, float] = {}
+    """When the latest payloads were answered, by their checksums."""
 
 
 class Sighting(Struct, frozen=True):

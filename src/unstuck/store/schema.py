@@ -4,7 +4,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
     (
         "CREATE TABLE runs (id TEXT PRIMARY KEY, project TEXT, updated REAL, expires REAL, run BLOB)",
         "CREATE TABLE monitors (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, state BLOB)",
-        "CREATE TABLE events (id INTEGER PRIMARY KEY, run TEXT REFERENCES runs ON DELETE CASCADE, call TEXT, event BLOB)",
+        "CREATE TABLE events (id INTEGER PRIMARY KEY, run TEXT REFERENCES runs ON DELETE CASCADE,"
+        " call TEXT, event BLOB)",
         "CREATE INDEX events_by_call ON events (run, call)",
         # A supervisor polls by id, so none may be used twice.
         "CREATE TABLE findings (id INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT REFERENCES runs ON DELETE CASCADE,"

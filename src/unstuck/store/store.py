@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
+from zlib import crc32
 
 from msgspec import json
 
@@ -72,11 +73,12 @@ class Store:
         query = "INSERT INTO monitors VALUES (?, ?) ON CONFLICT (run) DO UPDATE SET state = excluded.state"
         self._execute(query, (run_id, json.encode(state)))
 
-    def has_step(self, run_id: str, call_id: str) -> bool:
-        return bool(self._execute("SELECT 1 FROM events WHERE run = ? AND call = ?", (run_id, call_id)).fetchone())
+    def has_step(self, run_id: str, step: Step) -> bool:
+        query = "SELECT 1 FROM events WHERE run = ? AND call = ?"
+        return bool(self._execute(query, (run_id, _call_of(step))).fetchone())
 
     def add_event(self, run_id: str, event: Event) -> None:
-        row = (run_id, event.id if isinstance(event, Step) else None, json.encode(scrubbed(event)))
+        row = (run_id, _call_of(event), json.encode(scrubbed(event)))
         self._execute("INSERT INTO events (run, call, event) VALUES (?, ?, ?)", row)
 
     def events(self, run_id: str) -> Iterator[Event]:
@@ -119,3 +121,10 @@ class Store:
 
     def remove_mute(self, project: str, mute: Mute) -> None:
         self._execute("DELETE FROM mutes WHERE (project, kind, value) = (?, ?, ?)", (project, mute.kind, mute.value))
+
+
+def _call_of(event: Event) -> str | None:
+    """Some models use a call's id more than once, so the arguments are part of its name."""
+    if isinstance(event, Step) and event.id:
+        return f"{event.id} {crc32(json.encode(event.args, order='sorted'))}"
+    return None

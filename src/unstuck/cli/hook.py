@@ -1,0 +1,17 @@
+import click
+
+from unstuck.hosts import EVENTS
+from unstuck.hosts.hook import main
+
+
+@click.command()
+@click.argument("host", type=click.Choice(list(EVENTS)))
+def hook(host: str) -> None:
+    """Answer one hook event of an agent program.
+
+    The commands that `unstuck install` writes run this. It reads the host's JSON payload from standard input and
+    prints at most one JSON reply. Errors never reach the agent: `unstuck doctor` shows them.
+
+    Example: unstuck hook claude < payload.json
+    """
+    main(host)

@@ -1,0 +1,40 @@
+"""What the environment tells about who is there: a person, a supervisor, or only the agent."""
+
+import os
+from collections.abc import Iterable
+
+from unstuck.errors import UnstuckError
+from unstuck.hosts.protocol import Payload, adapter
+from unstuck.store import Run
+
+# For each host: a variable that it sets for its agent's shell, and the one that names the session, if it has one.
+_AGENT_SHELLS = {
+    "claude": ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"),
+    "codex": ("CODEX_THREAD_ID", "CODEX_THREAD_ID"),
+    "gemini": ("GEMINI_CLI", ""),
+    "opencode": ("OPENCODE", ""),
+}
+
+
+def supervisor() -> str | None:
+    return os.environ.get("UNSTUCK_SUPERVISED") or None
+
+
+def is_attended(host: str, payload: Payload) -> bool:
+    if stated := os.environ.get("UNSTUCK_UNATTENDED"):
+        return stated.lower() in ("0", "false", "no", "off")
+    if supervisor() or os.environ.get("CLAUDE_CODE_REMOTE") == "true":
+        return False
+    return adapter(host).attended(payload)
+
+
+def refuse_agents(command: str, runs: Iterable[Run]) -> None:
+    """A person's `!command` has the same environment as the agent's, but it runs between turns."""
+    for run in runs:
+        mark, session = _AGENT_SHELLS[run.host]
+        inside = mark in os.environ and os.environ.get(session, run.id) in (run.id, run.parent)
+        if inside and run.phase in ("working", "halting"):
+            raise UnstuckError(
+                f"`unstuck {command}` is for the user, and this is the shell of an agent at work."
+                " Agent: tell the user what you need. User: run it in a terminal of your own."
+            )

@@ -1,0 +1,91 @@
+"""A live run with its monitor, taken out of the store and put back. Hooks and commands both work through this."""
+
+import msgspec
+from msgspec.structs import replace
+
+from unstuck.errors import UnstuckError
+from unstuck.events import Event, Step
+from unstuck.goal import Goal
+from unstuck.hosts import errorlog, markers, wording
+from unstuck.monitor import Monitor
+from unstuck.settings import Settings
+from unstuck.store import Mute, Response, Run, Store
+from unstuck.verdict import RANK, Finding, Verdict
+
+
+class LiveRun:
+    def __init__(self, store: Store, run: Run, settings: Settings) -> None:
+        self.store = store
+        self.run = run
+        self.settings = with_mutes(settings, store.mutes(run.project))
+        self.monitor = self._restore()
+        self.escalations: list[tuple[Finding, Response]] = []
+        """Those recorded since the run was taken out."""
+
+    def take_goal(self) -> None:
+        """Adopts a goal that the user has declared since. Of a parent's goal, only the scope binds a sub-agent."""
+        run = self.run
+        if run.parent is None:
+            goal = self.store.next_goal(run.project)
+        else:
+            parent = self.store.run(run.parent)
+            goal = Goal(scope=parent.goal.scope) if parent and parent.goal and parent.goal.scope else None
+        if goal is None:
+            return
+        if run.parent is None:
+            self.store.set_next_goal(run.project, None)
+        if goal != run.goal:
+            self.monitor.declare(goal)
+            run.goal, run.goal_untold = (None if goal == Goal() else goal), True
+
+    def observe(self, event: Event) -> Verdict:
+        event = replace(event, time=event.time or self.run.updated)
+        if isinstance(event, Step):
+            if self.store.has_step(self.run.id, event):
+                return Verdict()
+            event = replace(event, cwd=self.run.cwd)
+            self.run.steps += 1
+        self.store.add_event(self.run.id, event)
+        verdict = self.monitor.observe(event)
+        if verdict.halt and self.monitor.latest:
+            return wording.with_diff(verdict, self.monitor.latest.action.edits)
+        return verdict
+
+    def record(self, verdict: Verdict, response: Response) -> None:
+        for finding in verdict.findings:
+            self.store.add_finding(self.run, finding, response)
+            # The cap's refusals only repeat the escalation that set it.
+            if RANK[finding.level] >= RANK["stop" if response == "refused" else "escalate"]:
+                self.escalations.append((finding, response))
+            response = "recorded"  # The response was to the first.
+
+    def resume(self) -> bool:
+        """Lifts the cap, and any halt. Says whether there was one."""
+        halting = self.run.phase == "halting"
+        if halting:
+            self.run.phase, self.run.halt = "working", None
+        return self.monitor.resume() or halting
+
+    def save(self) -> None:
+        run = self.run
+        self.store.save_run(run, self.settings.keep_days)
+        self.store.save_monitor_state(run.id, self.monitor.save())
+        armed = run.phase == "halting" or (run.phase != "ended" and self.monitor.may_refuse)
+        markers.keep(run.host, markers.name_of(run.id), present=armed)
+
+    def _restore(self) -> Monitor:
+        try:
+            if state := self.store.monitor_state(self.run.id):
+                return Monitor.restore(state, self.settings)
+        except (UnstuckError, msgspec.DecodeError) as error:
+            errorlog.record(self.run.host, UnstuckError(f"run {self.run.id} is watched afresh: {error}"))
+        return Monitor(self.run.goal, self.settings)
+
+
+def with_mutes(settings: Settings, mutes: list[Mute]) -> Settings:
+    return replace(
+        settings,
+        muted_findings=(*settings.muted_findings, *(mute.value for mute in mutes if mute.kind == "finding")),
+        muted_commands=(*settings.muted_commands, *(mute.value for mute in mutes if mute.kind == "command")),
+        signals=settings.signals | {mute.value: False for mute in mutes if mute.kind == "signal"},
+    )

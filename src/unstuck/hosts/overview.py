@@ -1,0 +1,62 @@
+"""Where each live run stands, as `unstuck status` tells it."""
+
+from msgspec import Struct
+
+from unstuck.goal import Goal
+from unstuck.hosts.live import LiveRun
+from unstuck.standing import Result
+from unstuck.store import Response
+from unstuck.verdict import Finding
+
+
+class Defect(Struct, frozen=True):
+    title: str
+    strikes: int
+    """Failed attempts in all."""
+    capped: bool
+
+
+class Overview(Struct, frozen=True, kw_only=True):
+    run: str
+    host: str
+    project: str
+    parent: str | None
+    phase: str
+    attended: bool
+    updated: float
+    steps: int
+    refusals: int
+    halt: str | None
+    goal: Goal
+    defects: list[Defect]
+    """The open ones, the most pressing first."""
+    last_progress: Result | None
+    last_finding: Finding | None
+    """The latest above a note."""
+    last_response: Response | None
+
+
+def overview(live: LiveRun) -> Overview:
+    run, standing = live.run, live.monitor.standing()
+    alerts = [seen for seen in live.store.findings(run.id) if seen.finding.level != "note"]
+    return Overview(
+        run=run.id,
+        host=run.host,
+        project=run.project,
+        parent=run.parent,
+        phase=run.phase,
+        attended=run.attended,
+        updated=run.updated,
+        steps=run.steps,
+        refusals=run.refusals,
+        halt=run.halt,
+        goal=standing.goal,
+        defects=[
+            Defect(episode.title, episode.tries, episode.state == "capped")
+            for episode in standing.episodes
+            if episode.state != "fixed"
+        ],
+        last_progress=standing.last_progress,
+        last_finding=alerts[-1].finding if alerts else None,
+        last_response=alerts[-1].response if alerts else None,
+    )
