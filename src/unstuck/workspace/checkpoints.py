@@ -1,0 +1,165 @@
+"""Checkpoints of one working tree, within a budget of files, bytes and time."""
+
+import math
+import os
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from unstuck.errors import UnstuckError
+from unstuck.settings import Checkpoints as Budget
+from unstuck.workspace import trail
+from unstuck.workspace.storage import DAY, file_name, folder_for, load, make_folder, save
+
+MAX_DIFF_BYTES = 200_000
+MAX_DIFF_FILES = 200
+RUNS = "runs"
+
+_Stored = TypeVar("_Stored")
+
+
+class Checkpoint(Struct, frozen=True):
+    tree: str
+    first: str
+    """The tree of this run's first checkpoint."""
+    previous: str | None = None
+    """The tree of this run's checkpoint before."""
+
+
+class _Skip(Struct, frozen=True):
+    reason: str
+    until: int
+    budget: Budget
+
+
+class _OverBudgetError(Exception):
+    pass
+
+
+class BusyError(UnstuckError):
+    """Another process holds the workspace."""
+
+
+@contextmanager
+def locked(folder: str, seconds: float) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    make_folder(folder)
+    try:
+        with FileLock(os.path.join(folder, "lock"), seconds, mode=0o600):
+            yield
+    except Timeout:
+        raise BusyError("Another process is recording or rolling back this tree. Try again in a moment.") from None
+
+
+class Workspace:
+    """A working tree and our records of it. Git is loaded on first use, so a skipped tree costs one small read."""
+
+    def __init__(self, root: str, budget: Budget) -> None:
+        self.root = os.path.realpath(root)
+        self.folder = folder_for(root)
+        self.budget = budget
+
+    def skipped(self) -> str | None:
+        """Why this tree gets no checkpoints, if it gets none."""
+        if not self.budget.enabled:
+            return "checkpoints are switched off"
+        home = os.path.realpath(os.path.expanduser("~"))
+        if os.path.join(home, "").startswith(os.path.join(self.root, "")) or self.root == os.path.dirname(self.root):
+            return "it is a home or root folder"
+        skip = self._load("skipped", _Skip)
+        return skip.reason if skip and skip.budget == self.budget and time.time_ns() < skip.until else None
+
+    def checkpoint(self, run: str) -> Checkpoint | None:
+        """Records the tree as it is now. None if it is skipped, or if another process holds it for too long."""
+        if self.skipped():
+            return None
+        try:
+            with locked(self.folder, self.budget.max_seconds):
+                # The process that we waited for may have found the tree too large.
+                tree = None if self.skipped() else self._record_or_skip()
+                if tree is None:
+                    return None
+                last = self.latest(run)
+                checkpoint = Checkpoint(tree, last.first, last.tree) if last else Checkpoint(tree, tree)
+                save(os.path.join(self.folder, RUNS, file_name(run)), msgspec.json.encode(checkpoint))
+                return checkpoint
+        except BusyError:
+            return None
+
+    def latest(self, run: str) -> Checkpoint | None:
+        return self._load(os.path.join(RUNS, file_name(run)), Checkpoint)
+
+    def diff(self, old: str, new: str, runs: Collection[str]) -> str:
+        """The start of the diff from an earlier checkpoint to the latest, for the files that only these runs changed.
+
+        A person's edits are left out, so that the agent is never blamed for them.
+        """
+        if old == new or not (records := trail.since(self.folder, old)):
+            return ""
+        from unstuck.workspace.blame import Blame
+        from unstuck.workspace.vault import Vault
+
+        vault = Vault(self.folder, time.monotonic() + self.budget.max_seconds)
+        blame = Blame(records, runs)
+        try:
+            paths = [d.path for d in vault.differences(old, new) if blame.author(d.path, d.old, d.new) == "agent"]
+            text = vault.diff(old, new, paths[:MAX_DIFF_FILES], MAX_DIFF_BYTES) if paths else b""
+        except TimeoutError:
+            return ""
+        return text[: text.rfind(b"\n") + 1].decode(errors="replace")
+
+    def record(self, bounded: bool) -> str:
+        """Records the tree and gives its id. The caller holds the lock."""
+        from unstuck.workspace.listing import Listing
+        from unstuck.workspace.recorder import Recorder
+        from unstuck.workspace.vault import Vault
+
+        deadline = time.monotonic() + self.budget.max_seconds if bounded else math.inf
+        vault = Vault(self.folder, deadline)
+        vault.create()
+        recorder = Recorder(self.root, self.folder, vault)
+        listing = Listing(self.root, vault.path, deadline)
+        files = self._within_budget(listing.files(), deadline) if bounded else listing.files()
+        return recorder.record(dict(files), listing.unseen)
+
+    def _record_or_skip(self) -> str | None:
+        try:
+            return self.record(bounded=True)
+        except _OverBudgetError as error:
+            reason, pause = str(error), DAY
+        # A busy machine or a refusal from git may pass, so these are tried again sooner.
+        except TimeoutError:
+            reason = f"recording it took more than {self.budget.max_seconds:g} s (checkpoints.max_seconds)"
+            pause = DAY // 24
+        except UnstuckError as error:
+            reason, pause = str(error), DAY // 240
+        skip = _Skip(reason, time.time_ns() + pause, self.budget)
+        save(os.path.join(self.folder, "skipped"), msgspec.json.encode(skip))
+        return None
+
+    def _within_budget(
+        self, files: Iterator[tuple[bytes, os.stat_result]], deadline: float
+    ) -> Iterator[tuple[bytes, os.stat_result]]:
+        size = 0
+        for count, (path, status) in enumerate(files, 1):
+            size += status.st_size
+            if count > self.budget.max_files:
+                raise _OverBudgetError(f"it has more than {self.budget.max_files:,} files (checkpoints.max_files)")
+            if size > self.budget.max_megabytes << 20:
+                raise _OverBudgetError(
+                    f"it holds more than {self.budget.max_megabytes:,} MB (checkpoints.max_megabytes)"
+                )
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            yield path, status
+
+    def _load(self, name: str, kind: type[_Stored]) -> _Stored | None:
+        try:
+            return msgspec.json.decode(load(os.path.join(self.folder, name)), type=kind)
+        except msgspec.DecodeError:
+            return None
