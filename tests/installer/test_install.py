@@ -50,6 +50,14 @@ def test_the_users_settings_are_kept_and_come_back_byte_for_byte(unstuck, home, 
     assert path.read_bytes() == text.encode()
 
 
+@pytest.mark.parametrize("host", ["codex", "gemini"])
+def test_a_byte_order_mark_goes_where_it_would_keep_the_host_from_reading_the_hooks(unstuck, home, host):
+    path = put(home / FILES[host], "\ufeff" + json.dumps(hooks_block(host)))
+    assert "without a byte order mark" in unstuck("doctor", status=1)
+    unstuck("install", host)
+    assert path.read_text() == json.dumps(hooks_block(host))
+
+
 def test_gemini_keeps_its_comments_and_gets_milliseconds(unstuck, home):
     text = '{\n  // Easier on the eyes.\n  "ui": {"theme": "Dracula"} // for now\n}\n'
     path = put(home / FILES["gemini"], text)

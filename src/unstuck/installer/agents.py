@@ -37,6 +37,8 @@ class Agent(Struct, frozen=True, kw_only=True):
     project_hooks: str
     comments: bool = False
     """Whether its settings may hold comments."""
+    byte_order_mark: bool = False
+    """Whether it can read settings that start with one."""
     plugin: bool = False
     """Whether it takes a JavaScript plugin in place of command hooks."""
 
@@ -91,6 +93,7 @@ AGENTS = {
             variable="CLAUDE_CONFIG_DIR",
             hooks="settings.json",
             project_hooks="settings.local.json",
+            byte_order_mark=True,
         ),
         Agent(
             name="codex",

@@ -141,7 +141,7 @@ def _errors() -> Iterator[Check]:
         yield Check("errors", "ok", "No hook has failed in the last day.")
     latest = {(error.host, error.error): error.time for error in errors}
     for (host, text), when in sorted(latest.items(), key=lambda item: item[1])[-_ERRORS_SHOWN:]:
-        detail = f"A {host} hook failed at {time.strftime('%H:%M', time.localtime(when))}: {text}"
+        detail = f"A hook of {host} failed at {time.strftime('%H:%M', time.localtime(when))}: {text}"
         yield Check("errors", "fault", detail, f"The logs are in {state_folder()}. An error is shown for a day.")
 
 

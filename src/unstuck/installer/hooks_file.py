@@ -38,7 +38,11 @@ def hooks_block(host: str) -> dict[str, Any]:
 
 def commands(agent: Agent, path: Path) -> dict[str, str]:
     """Our command for each event that has one."""
-    return {event: handler["command"] for (event, _, _), handler in _ours(_open(agent, path, files.read(path)))}
+    document = _open(agent, path, files.read(path))
+    found = {event: handler["command"] for (event, _, _), handler in _ours(document)}
+    if found and _readable(agent, document) != document.text:
+        raise UnstuckError(f"{agent.title} cannot read {path}: save it without a byte order mark.")
+    return found
 
 
 def add(agent: Agent, path: Path) -> Change:
@@ -59,7 +63,7 @@ def add(agent: Agent, path: Path) -> Change:
             document.append(("hooks", event), entry)
         else:
             document.append(("hooks",), [entry], event)
-    return Change(path, before, document.text)
+    return Change(path, before, _readable(agent, document))
 
 
 def remove(agent: Agent, path: Path) -> Change:
@@ -105,6 +109,10 @@ def _open(agent: Agent, path: Path, text: str | None) -> Document:
         if not isinstance(hooks.get(event, []), list):
             raise UnstuckError(f"{path} must hold a list at `hooks.{event}`.")
     return document
+
+
+def _readable(agent: Agent, document: Document) -> str:
+    return document.text if agent.byte_order_mark else document.text.removeprefix("\ufeff")
 
 
 def _ours(document: Document) -> Iterator[tuple[tuple[str, int, int], dict[str, Any]]]:

@@ -46,14 +46,14 @@ class Model:
     def answer(self, host, request):
         program = PROGRAMS[host]
         # Hosts also ask for titles and summaries. Those requests offer no tools, and use up no turn.
-        turn = self._next_turn(host, request[program.conversation]) if request.get("tools") else Say("A task")
+        turn = self._next_turn(host, request) if request.get("tools") else Say("A task")
         reply = turn.text if isinstance(turn, Say) else program.call(turn, self._project)
         return stream(program.protocol(reply, next(self._numbers)))
 
-    def _next_turn(self, host, conversation):
+    def _next_turn(self, host, request):
         turn = self.script.popleft() if self.script else OUT_OF_SCRIPT
         # Hosts add or drop white space at the ends of earlier messages.
-        texts = Counter(text.strip() for text in _texts(conversation))
+        texts = Counter(text.strip() for text in _texts(request))
         self.exchanges.append(Exchange(host, "\n".join((texts - self._known).elements()), turn))
         self._known = texts
         return turn

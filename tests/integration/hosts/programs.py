@@ -13,7 +13,6 @@ KEY = "made-up"
 
 class Claude:
     protocol = staticmethod(protocols.anthropic)
-    conversation = "messages"
     transcripts = ".claude/projects/*/*.jsonl"
 
     def arguments(self, prompt, resume):
@@ -43,7 +42,6 @@ class Claude:
 
 class Codex:
     protocol = staticmethod(protocols.openai)
-    conversation = "input"
     transcripts = ".codex/sessions/*/*/*/*.jsonl"
 
     def arguments(self, prompt, resume):
@@ -85,7 +83,6 @@ class Codex:
 
 class Gemini:
     protocol = staticmethod(protocols.google)
-    conversation = "contents"
     transcripts = ".gemini/tmp/*/chats/*.jsonl"
 
     def arguments(self, prompt, resume):
@@ -121,14 +118,15 @@ class Gemini:
 
 class Opencode:
     protocol = staticmethod(protocols.anthropic)
-    conversation = "messages"
+    transcripts = "exported.json"
 
     def arguments(self, prompt, resume):
         return ["run", *(["--continue"] if resume else []), prompt]
 
     def environment(self, url):
         switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
-        return {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches}
+        # Before it loads a plugin, it waits for npm to fetch type definitions that ours does not use.
+        return {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches} | {"npm_config_offline": "true"}
 
     def files(self, url, project):
         config = {

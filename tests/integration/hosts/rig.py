@@ -10,13 +10,15 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 from msgspec import Struct
 
 from tests.integration.hosts.model import Exchange, Model
 from tests.integration.hosts.programs import PROGRAMS
+from unstuck.store import open_store
 
 CACHE = Path(__file__).parents[3] / ".cache" / "hosts"
 PINNED = CACHE / "node_modules" / ".bin"
@@ -117,8 +119,26 @@ class Rig:
     def test_runs(self):
         return self.text(".test-runs").count("ran") if (self.project / ".test-runs").exists() else 0
 
-    def transcripts(self, host):
-        return sorted(self.home.glob(PROGRAMS[host].transcripts))
+    def transcript(self, host):
+        """The host's own record of its one conversation."""
+        if host == "opencode":  # It keeps a database.
+            (run,) = self.live_runs()
+            _write(self.home, {"exported.json": self.run(PINNED / host, "export", run.id).stdout})
+        (path,) = self.home.glob(PROGRAMS[host].transcripts)
+        return path
+
+    def live_runs(self):
+        with self._store() as store:
+            return store.runs()
+
+    def live_findings(self):
+        with self._store() as store:
+            return [sighting.finding for sighting in store.findings()]
+
+    @contextmanager
+    def _store(self):
+        with patch.dict(os.environ, HOME=str(self.home)), open_store() as store:
+            yield store
 
     def trust_codex_hooks(self):
         """Does what Codex does when the user accepts its "Hooks need review" prompt."""
