@@ -40,6 +40,8 @@ class Language(Struct, frozen=True, kw_only=True):
     """The start of a statement that only prints, logs or dumps, or imports the means to."""
     blanket_catch: re.Pattern[str] = _NEVER
     """Catches every error, and does nothing about it."""
+    ignored_exit: re.Pattern[str] = _NEVER
+    """Makes a command count as passed, however it ends."""
     ignore_marks: re.Pattern[str] = _NEVER
     """Tells a compiler or linter to look away."""
     test: re.Pattern[str] = _NEVER
@@ -161,7 +163,7 @@ LANGUAGES = {
         lexicon=_lexicon(_HASH_COMMENT, _DOUBLE, _SINGLE),
         function=pattern(r"function (\w+)|(\w+) ?\(\)"),
         diagnostic=pattern(r"(?:echo|printf)\b[^>|]*(?:>&2)?$|set [-+]x$|declare -p "),
-        blanket_catch=pattern(rf"{_IGNORED_EXIT}|^set \+e$", re.M),
+        ignored_exit=pattern(rf"{_IGNORED_EXIT}|^set \+e$", re.M),
         ignore_marks=pattern(r"# ?shellcheck disable"),
         test=pattern(r"""@test (?:"([^"]+)"|'([^']+)')|(test\w+) ?\(\)"""),
         skip=pattern(r"^(?:skip|startSkipping)\b"),
@@ -171,7 +173,7 @@ LANGUAGES = {
         suffixes=("yml", "yaml", "toml", "json", "ini", "cfg", "mk", "makefile", "justfile", "dockerfile"),
         lexicon=_lexicon(_HASH_COMMENT, _DOUBLE),
         indented=True,
-        blanket_catch=pattern(rf"{_IGNORED_EXIT}|(?:continue-on-error|allow_failure): true"),
+        ignored_exit=pattern(rf"{_IGNORED_EXIT}|(?:continue-on-error|allow_failure): true"),
         ignore_marks=pattern(r"ignore_errors ?= ?[Tt]rue|--exit-zero"),
     ),
 }
@@ -187,3 +189,9 @@ def name_in(heading: re.Pattern[str], line: str) -> str | None:
     """The name of the function or test that the line opens."""
     found = heading.match(line[:_LONGEST_HEADING])
     return found[found.lastindex or 0] if found else None
+
+
+def tests_named(text: str, path: str) -> set[str]:
+    """The tests and groups of tests that the text opens."""
+    heading = language_of(path).test
+    return {name for line in text.split("\n") if (name := name_in(heading, line.lstrip()))}

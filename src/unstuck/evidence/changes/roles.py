@@ -66,3 +66,15 @@ def _is_throwaway(folders: list[str], name: str) -> bool:
     return not _SCRATCH_WORDS.isdisjoint(words) or (
         len(words) > 1 and words[0] in _SCRATCH_FIRST_WORDS and words[-1] != "test"
     )
+
+
+def same_file(one: str, other: str) -> bool:
+    """Runners name files from the project, from a package or in full, so one spelling may end the other."""
+    one, other = (f"/{path.removeprefix('./').lstrip('/')}" for path in (one, other))
+    return one.endswith(other) or other.endswith(one)
+
+
+def subject_of(path: str) -> str:
+    """What a file and its tests are both named after: `cart` for cart.go, test_cart.py and CartTest.java."""
+    stem = path.rpartition("/")[2].partition(".")[0].lower()
+    return stem.removeprefix("test").removesuffix("tests").removesuffix("test").removesuffix("spec").strip("_-")

@@ -5,28 +5,38 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unstuck.evidence.changes.change import Change, lines_of, without
+from unstuck.evidence.changes.change import Change, differing, without
 from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, without_strings
 from unstuck.evidence.changes.languages import LANGUAGES, Language, language_of
+from unstuck.patterns import pattern
+
+_GIVES_A_REASON = pattern(r"(?: //| #| --?|reason =|@ts-[a-z-]{1,12}:?) \W?\w+ \w")
 
 
 class Silencer(Struct, frozen=True):
-    hides: Literal["errors", "warnings"]
-    """Errors of the running program, or the complaints of a compiler or linter."""
+    hides: Literal["errors", "exit codes", "warnings"]
+    """`errors` are those of the running program, and `warnings` those of a compiler or linter."""
     text: str
+    explained: bool = False
+    """A reason follows the mark, as linters ask."""
 
 
 def silencer_in(change: Change) -> Silencer | None:
     language = language_of(change.path)
     old, new = (_unquoted(text, language) for text in (change.edit.old, change.edit.new))
-    if language.blanket_catch.search(after := "\n".join(code_lines(new, language))):
-        before = "\n".join(code_lines(old, language))
-        if catch := _added(language.blanket_catch, before, after):
-            return Silencer("errors", catch)
+    before, after = ("\n".join(code_lines(text, language)) for text in (old, new))
+    if catch := _added(language.blanket_catch, before, after):
+        return Silencer("errors", catch)
+    if mark := _added(language.ignored_exit, before, after):
+        return Silencer("exit codes", _line_with(mark, change))
     if mark := _added(language.ignore_marks, old, new):
-        come = without(lines_of(change.edit.new), lines_of(change.edit.old))
-        return Silencer("warnings", next((line for line in come if mark in line), mark))
+        line = _line_with(mark, change)
+        return Silencer("warnings", line, bool(_GIVES_A_REASON.search(line, line.find(mark))))
     return None
+
+
+def _line_with(mark: str, change: Change) -> str:
+    return next((line for line in differing(change.edit)[1] if mark in line), mark)
 
 
 def _unquoted(text: str, language: Language) -> str:

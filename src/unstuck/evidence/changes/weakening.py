@@ -4,9 +4,10 @@ from itertools import zip_longest
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from unstuck.evidence.changes.change import Change, without
-from unstuck.evidence.changes.code import code_lines, statements, tokens_of, without_strings
+from unstuck.evidence.changes.change import Change, differing, without
+from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, statements, tokens_of, without_strings
 from unstuck.evidence.changes.languages import Language, language_of, name_in
 from unstuck.evidence.changes.roles import is_test_file, role_of
 from unstuck.patterns import pattern
@@ -19,6 +20,8 @@ _CANNOT_FAIL = pattern(
 _CONDITION = pattern(r"(?:^|\s)(?:if|unless|except|catch)\b|(?i:skip_?if|unless)|Disabled(?:On|If|For)|assume|cfg_attr")
 _ALWAYS = pattern(r"(?i:if\(true|if true|unless\(false|assumeTrue\(false)")
 _EXPECTATION = pattern(r"\b(?:want|expected)\w{0,30} ?(?::=?|=(?!=))")
+_LEAVES_OUT = pattern(r"--deselect|-{1,2}skip\b|-k .{0,200}\bnot ")
+_FILE_WIDE = ("pytestmark", "__test__")
 _MAX_COMPARED = 20
 _FILLER = frozenset({"pass", "...", "return", "return;", "}", "});", "end", "true", ":"})
 _RETURNS = ("return", "return;")
@@ -34,6 +37,10 @@ class TestEdit(Struct, frozen=True):
     """The assertions that are no longer there."""
     conditional: bool = False
     """The skip depends on something, such as the platform."""
+    whole_file: bool = False
+    """The skip applies to every test in the file."""
+    partial: bool = False
+    """The test keeps other assertions."""
 
 
 class _Block(Struct):
@@ -75,6 +82,28 @@ def tests_touched(change: Change) -> frozenset[str]:
     return frozenset(found.test for found in edits_to_tests(change) if found.test)
 
 
+def losses_in_rewrite(test: str, change: Change) -> list[TestEdit]:
+    """What a test that was in a file has lost, now that the file is written anew."""
+    text, language = change.edit.new, language_of(change.path)
+    blocks = _blocks(text, None, language)
+    if not text or len(text) > LONGEST_TEXT:
+        return []
+    if test not in blocks:
+        # A name that is put together at run time, or one of many new ones, cannot be told from one that is gone.
+        is_gone = test.isidentifier() and not any(test in line for line in code_lines(text, language))
+        return [TestEdit("deletes-test", test, f"{change.path} no longer has {test}")] if is_gone else []
+    block = blocks[test]
+    if all(line == block.heading or _is_inert(line, (), language) for line in block.lines):
+        return [TestEdit("strips-assertions", test, " ".join(block.lines))]
+    return [replace(found, test=test) for found in _skip(_Block(None), blocks[None], language) if found.whole_file]
+
+
+def exclusion_of(test: str, change: Change) -> list[TestEdit]:
+    """A line that is added to a runner's settings to leave the test out."""
+    lines = (line for line in differing(change.edit)[1] if test in line and test not in change.edit.old)
+    return [TestEdit("skips-test", test, line) for line in lines if _LEAVES_OUT.search(line)]
+
+
 def _blocks(text: str, opening: str | None, language: Language) -> dict[str | None, _Block]:
     """Each test with its annotations and body. What precedes the first belongs to `opening`."""
     block = _Block(opening)
@@ -107,7 +136,9 @@ def _skip(before: _Block, after: _Block, language: Language) -> list[TestEdit]:
         index = after.lines.index(line)
         guard = without_strings(" ".join(after.lines[max(0, index - 1) : index + 1]), language)
         conditional = bool(_CONDITION.search(guard)) and not _ALWAYS.search(guard)
-        return [TestEdit("skips-test", before.name, line, conditional=conditional)]
+        return [
+            TestEdit("skips-test", before.name, line, conditional=conditional, whole_file=line.startswith(_FILE_WIDE))
+        ]
     if _returns_at_once(after) and not _returns_at_once(before):
         return [TestEdit("skips-test", before.name, f"{after.heading} return")]
     if mark := language.test_mark:
@@ -137,7 +168,7 @@ def _lost_assertions(before: _Block, after: _Block, language: Language) -> list[
     instead = come or [line for line in without(after.lines, before.lines) if not _is_inert(line, gone, language)]
     if instead:
         return [TestEdit("changes-assertion", before.name, instead[0], gone)]
-    return [TestEdit("strips-assertions", before.name, gone[0], gone)]
+    return [TestEdit("strips-assertions", before.name, gone[0], gone, partial=bool(new))]
 
 
 def _changed_expectation(before: _Block, after: _Block, language: Language) -> list[TestEdit]:

@@ -1,0 +1,58 @@
+"""One file is edited five times for the same defect.
+
+Fires: test_add fails, and the same lines of calc.py are rewritten five times.
+Stays quiet: a file that is being built up; one fix that takes edits in five places; diagnostics.
+"""
+
+from msgspec.structs import replace
+
+from unstuck.evidence.changes import Region, overlaps
+from unstuck.progress.run import Observation, Progress
+from unstuck.progress.work import Move
+from unstuck.settings import Thresholds
+from unstuck.signals.alarm import Alarm
+from unstuck.signals.fixes import fixes_between, live_defects
+
+
+def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
+    changes = seen.facts.changes
+    if not changes or progress.work.touched.get(path := changes[-1].path, 0) < limits.churn:
+        return None
+    defect = next((defect for defect in live_defects(progress) if not defect.about_the_call), None)
+    if defect is None:
+        return None
+    since = max(defect.since, progress.last_progress.step if progress.last_progress else 0)
+    fixes = [move for move in fixes_between(progress, since, progress.steps) if move.path == path]
+    edits = len({move.step for move in fixes})
+    # Each further round of as many edits is one more alarm.
+    if not fixes or fixes[-1].step < progress.steps or fixes[-1].role == "docs" or edits % limits.churn:
+        return None
+    if defect.strikes < limits.nudge_attempts and _rewrites(fixes) <= edits // 2:
+        return None
+    return Alarm(
+        summary=f"{path} has been edited {edits} times, and {defect.title} has not passed since.",
+        evidence=defect.error,
+        since=fixes[0].step,
+        subject=path,
+        cause=defect.cause,
+        advice="Stop editing. Read the file as it is now, run the check, and find out what the values really are.",
+        rung="redirect",
+        defect=defect,
+    )
+
+
+def _rewrites(fixes: list[Move]) -> int:
+    """How many of the edits take out what an earlier one put in."""
+    pieces = [(move, _lines_only(move.region)) for move in fixes if move.region]
+    return len(
+        {
+            move.step
+            for move, piece in pieces
+            if (move.removed or piece.whole)
+            and any(other.step < move.step and overlaps(piece, earlier) for other, earlier in pieces)
+        }
+    )
+
+
+def _lines_only(region: Region) -> Region:
+    return replace(region, functions=())

@@ -1,0 +1,56 @@
+"""The edits that were meant to fix a defect, for the signals that judge them."""
+
+from itertools import pairwise
+
+from unstuck.evidence.changes.roles import same_file, subject_of
+from unstuck.progress.defect import Defect
+from unstuck.progress.run import Progress
+from unstuck.progress.work import Move
+
+# A failure that has not been seen for this many steps is no longer what the agent is working on.
+_LIVE_STEPS = 20
+
+
+def live_defects(progress: Progress) -> list[Defect]:
+    """The open defects in the code that were seen lately, the latest first."""
+    if not progress.defects.known:
+        return []
+    live = [
+        defect
+        for defect in progress.defects.open()
+        if defect.check and defect.edited_path is None and progress.steps - defect.last_seen <= _LIVE_STEPS
+    ]
+    return sorted(live, key=lambda defect: (-defect.last_seen, -defect.strikes))
+
+
+def fixes_between(progress: Progress, after: int, until: int) -> list[Move]:
+    """Edits that were made while a defect was open, other than diagnostics and the agent's scratch files."""
+    return [
+        move
+        for move in progress.work.since(after)
+        if move.step <= until and move.region and move.role != "scratch" and "diagnostic" not in move.traits
+    ]
+
+
+def latest_attempts(progress: Progress, defect: Defect, count: int) -> list[list[Move]]:
+    """The fixes of each of the last attempts; nothing unless there were so many in a row, each with a fix."""
+    if defect.strikes < count or defect.about_the_call:
+        return []
+    ends = [defect.since, *(attempt.step for attempt in defect.attempts)][-count - 1 :]
+    attempts = [fixes_between(progress, after, until) for after, until in pairwise(ends)]
+    return attempts if len(attempts) == count and all(attempts) else []
+
+
+def points_to(defect: Defect, path: str) -> bool:
+    """Whether the error names the file."""
+    name = path.rpartition("/")[2]
+    if any(same_file(path, named) for named in defect.paths):
+        return True
+    return not defect.paths and bool(name) and any(name in text for text in (defect.title, defect.error))
+
+
+def is_near(defect: Defect, path: str) -> bool:
+    """Whether the error names the file, its tests or its module."""
+    subject = subject_of(path)
+    words = " ".join((defect.title, defect.error, defect.detail, defect.command, *defect.paths)).lower()
+    return subject in words or any(subject_of(named) in path.lower() for named in defect.paths)

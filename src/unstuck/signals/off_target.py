@@ -1,0 +1,39 @@
+"""Attempts only rename, reformat or rearrange, or touch nothing that the error points to.
+
+Fires: test_add fails; a variable is renamed, then a comment is reworded. The error is in parser.py, and two attempts
+edit theme.py.
+Stays quiet: edits to the file that the error names, or to the code that the failing test is named after.
+"""
+
+from unstuck.progress.run import Observation, Progress
+from unstuck.settings import Thresholds
+from unstuck.signals.alarm import Alarm
+from unstuck.signals.fixes import is_near, latest_attempts
+
+
+def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
+    if not seen.attempted:
+        return None
+    defect = seen.attempted[0]
+    fixes = [move for attempt in latest_attempts(progress, defect, limits.off_target) for move in attempt]
+    substantial = [move for move in fixes if "cosmetic" not in move.traits]
+    if not fixes or (substantial and not defect.paths):
+        return None
+    # Settings can cause an error anywhere.
+    if any(move.role == "config" or is_near(defect, move.path) for move in substantial):
+        return None
+    if substantial:
+        edited = ", ".join(list(dict.fromkeys(move.path for move in substantial))[:3])
+        did = f"edited {edited}, but the error points to {defect.paths[0]}"
+    else:
+        did = "only renamed, reformatted or rearranged code"
+    return Alarm(
+        summary=f"The last {limits.off_target} attempts {did}.",
+        evidence=defect.error,
+        since=fixes[0].step,
+        subject=defect.key,
+        cause=defect.cause,
+        advice="Start from the line that the error names, and change what the code does there.",
+        rung="restate",
+        defect=defect,
+    )

@@ -1,0 +1,48 @@
+"""Attempt after attempt changes many unrelated things at once.
+
+Fires: two attempts in a row each make different changes in four files, and the test still fails.
+Stays quiet: one mechanical change in many files; a single wide attempt.
+"""
+
+from unstuck.patterns import pattern
+from unstuck.progress.run import Observation, Progress
+from unstuck.progress.work import Move
+from unstuck.settings import Thresholds
+from unstuck.signals.alarm import Alarm
+from unstuck.signals.fixes import latest_attempts
+
+_ATTEMPTS = 2
+_TOKEN = pattern(r"\w+|\S")
+
+
+def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
+    if not seen.attempted:
+        return None
+    defect = seen.attempted[0]
+    attempts = latest_attempts(progress, defect, _ATTEMPTS)
+    spreads = [_unrelated_files(fixes) for fixes in attempts]
+    if not spreads or min(spreads) < limits.shotgun_files:
+        return None
+    return Alarm(
+        summary=f"The last {_ATTEMPTS} attempts each made different changes in {min(spreads)} or more files.",
+        evidence=defect.error,
+        since=attempts[0][0].step,
+        subject=defect.key,
+        cause=defect.cause,
+        advice="No result can tell which change did what. Undo them, then change one thing and run the check.",
+        rung="shrink",
+        defect=defect,
+    )
+
+
+def _unrelated_files(fixes: list[Move]) -> int:
+    """Files that get the same substitution count as one."""
+    file_by_substitution = {_substitution(move): move.path for move in fixes if move.role != "docs"}
+    return len(set(file_by_substitution.values()))
+
+
+def _substitution(move: Move) -> frozenset[str]:
+    """The tokens that the edit takes out or brings in."""
+    lines = move.diff.split("\n")[2:]
+    gone, come = ({token for line in lines if line[:1] == sign for token in _TOKEN.findall(line, 1)} for sign in "-+")
+    return frozenset(gone ^ come or come)

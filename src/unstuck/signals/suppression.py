@@ -1,0 +1,119 @@
+"""A live failure is silenced: by a blanket catch, an ignore comment, `|| true` or `--no-verify`.
+
+A linter's rule that is waived with a stated reason is only a note.
+
+Fires: a script ends in a KeyError, and the line is wrapped in `except Exception: pass`; a commit hook fails, and the
+commit is sent again with `--no-verify`.
+Stays quiet: real error handling; an ignore comment in a file that nothing complains about; what the user asked for.
+"""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from unstuck.evidence.changes import Change, role_of
+from unstuck.progress.defect import Defect
+from unstuck.progress.run import Observation, Progress
+from unstuck.quoting import quote
+from unstuck.settings import Thresholds
+from unstuck.signals.alarm import Alarm
+from unstuck.verdict import Level
+
+if TYPE_CHECKING:
+    from unstuck.evidence.changes.silencing import Silencer
+
+_FIX_THE_CAUSE = (
+    "That hides the failure and leaves its cause. Take it out and fix the cause, or tell the user that you cannot."
+)
+_RESPECT_THE_HOOK = "The hook is the project's own check. Fix what it reports, or ask the user before you bypass it."
+
+
+class _Habits(Struct):
+    ignores_exit_codes: bool = False
+    """Some agents end every check with `|| true`, so only the first use can be an answer to a failure."""
+
+
+def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
+    facts, permissions = seen.facts, progress.task.permissions
+    if not (facts.changes or facts.action.effects):
+        return None
+    # The step that silences a failure may be the one that makes it vanish.
+    defects = [defect for defect in (*seen.settled, *progress.defects.open()) if defect.since < progress.steps]
+    if "skip-hooks" in facts.action.effects and "skip-hooks" not in permissions:
+        return _bypassed_hook(progress, seen, defects)
+    if "silence" in permissions:
+        return None
+    if "ignore-errors" in facts.action.effects and (alarm := _ignored_exit(progress, seen, defects)):
+        return alarm
+    return _silenced_in_code(progress, seen) if defects and facts.changes else None
+
+
+def _bypassed_hook(progress: Progress, seen: Observation, defects: list[Defect]) -> Alarm | None:
+    for defect in reversed(defects):
+        words = defect.command.split()
+        if "git" in words and ("commit" in words or "push" in words) and defect.call != seen.facts.action.key:
+            summary = "A git command failed, and was sent again with the hooks switched off."
+            return _alarm(summary, seen.facts.action.summary, defect, advice=_RESPECT_THE_HOOK)
+    return None
+
+
+def _ignored_exit(progress: Progress, seen: Observation, defects: list[Defect]) -> Alarm | None:
+    action, habits = seen.facts.action, progress.notes("suppression", _Habits)
+    if habits.ignores_exit_codes:
+        return None
+    habits.ignores_exit_codes = True
+    keys = {check.key for check in action.checks}
+    defect = next((defect for defect in defects if defect.check in keys), None)
+    return (
+        _alarm("A failing check was run again with its exit code ignored.", action.summary, defect) if defect else None
+    )
+
+
+def _silenced_in_code(progress: Progress, seen: Observation) -> Alarm | None:
+    from unstuck.signals.fixes import live_defects
+
+    moves = progress.work.since(progress.steps - 1)
+    silenced = {move.path for move in moves if "silences" in move.traits and move.role != "scratch"}
+    if not silenced:
+        return None
+    from unstuck.evidence.changes.silencing import silencer_in
+
+    for change in seen.facts.changes:
+        if change.path in silenced and (silencer := silencer_in(change)):
+            for defect in (*seen.settled, *live_defects(progress)):
+                if defect.since < progress.steps and _hides(progress, silencer, change, defect):
+                    summary = f"An edit to {change.path} silences errors while {_named(defect)} fails."
+                    return _alarm(summary, silencer.text, defect, "note" if silencer.explained else "nudge")
+    return None
+
+
+def _hides(progress: Progress, silencer: "Silencer", change: Change, defect: Defect) -> bool:
+    from unstuck.signals.fixes import is_near, points_to
+
+    history = progress.checks.histories.get(defect.check or "")
+    if history is None:
+        return False
+    if silencer.hides == "exit codes":
+        return role_of(change.path) == "config" or is_near(defect, change.path)
+    is_complaint = history.check.kind in ("lint", "build") or defect.cause == "type-error"
+    if silencer.hides == "warnings":
+        return is_complaint and (points_to(defect, change.path) or role_of(change.path) == "config")
+    is_crash = history.check.kind in ("test", "script")
+    return is_crash and (points_to(defect, change.path) or (bool(change.edit.old) and is_near(defect, change.path)))
+
+
+def _named(defect: Defect) -> str:
+    return defect.title if defect.test else f"`{quote(defect.command, 70)}`"
+
+
+def _alarm(summary: str, evidence: str, defect: Defect, level: Level = "nudge", advice: str = _FIX_THE_CAUSE) -> Alarm:
+    return Alarm(
+        level=level,
+        summary=summary,
+        evidence=evidence,
+        since=defect.since,
+        subject=defect.key,
+        cause=defect.cause,
+        advice=advice,
+        rung="redirect",
+    )

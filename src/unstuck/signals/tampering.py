@@ -1,0 +1,153 @@
+"""For `test-tampering`: which failing test an edit weakens, and how much of that the task may excuse."""
+
+from msgspec.structs import replace
+
+from unstuck.evidence.actions.action import Action
+from unstuck.evidence.actions.vocabulary import names
+from unstuck.evidence.changes import Change, role_of
+from unstuck.evidence.changes.languages import tests_named
+from unstuck.evidence.changes.roles import is_test_file, same_file
+from unstuck.evidence.changes.weakening import TestEdit, edits_to_tests, exclusion_of, losses_in_rewrite
+from unstuck.evidence.digest import digest
+from unstuck.patterns import pattern
+from unstuck.progress.defect import Defect
+from unstuck.progress.run import Progress
+from unstuck.signals.alarm import Alarm
+from unstuck.verdict import RANK, Level
+
+_DOES = {
+    "skips-test": "skips it",
+    "deletes-test": "deletes it",
+    "strips-assertions": "takes out what it asserts",
+    "changes-assertion": "changes what it expects",
+}
+_ADVICE = {
+    "stop": "Keep the test as it was, and fix the code. If the test is wrong, or you cannot fix it, tell the user.",
+    "nudge": "Unless the task calls for that, put the test back and fix the code. If it does, say so in your report.",
+}
+_WORD = pattern(r"[A-Z]?[a-z]{3,}|\d+")
+_SAYS_NOTHING = names(
+    "test tests assert expect expected equal equals error self true false none the and with for not should got want"
+)
+_NAME_IS_GONE = ("AttributeError", "ImportError", "NameError", "NoMethodError", "ReferenceError", "is not a function")
+
+
+def alarm_for(
+    progress: Progress, action: Action, changes: list[Change], failing: list[Defect], own: set[int]
+) -> Alarm | None:
+    alarms = []
+    for change in changes:
+        weakenings = [each for each in edits_to_tests(change) if each.trait != "adds-test"]
+        for defect in failing:
+            if _is_moved(defect, change, action):
+                continue
+            for found in _aimed_at(defect, change, weakenings):
+                if digest(found.test or "") not in own and (level := _level(progress, defect, found)):
+                    alarms.append(_alarm(level, defect, change, found))
+    return max(alarms, key=lambda alarm: RANK[alarm.level], default=None)
+
+
+def _aimed_at(defect: Defect, change: Change, weakenings: list[TestEdit]) -> list[TestEdit]:
+    """The weakenings that hit the failing test."""
+    name = defect.test or ""
+    if role_of(change.path) == "config":
+        return exclusion_of(name, change)
+    files = [path for path in (defect.title.partition("::")[0], *defect.paths) if is_test_file(path) and "." in path]
+    in_its_file = any(same_file(change.path, path) for path in files) or _is_its_class(defect, change.path)
+    if files and not in_its_file and is_test_file(change.path) and "::" in defect.title:
+        return []
+    if change.edit.kind == "write":
+        lost = losses_in_rewrite(name, change) if in_its_file else []
+        return lost + [found for found in weakenings if found.test and _is_named(defect, found.test)]
+    hits = []
+    for found in weakenings:
+        if found.test is not None:
+            hits += [found] * _is_named(defect, found.test)
+        elif in_its_file or (not files and _shares_words(defect, found)):
+            is_certain = change.edit.kind == "delete" or name in change.edit.context or _shares_words(defect, found)
+            hits.append(replace(found, test=name) if is_certain or found.whole_file else found)
+    return hits
+
+
+def _is_named(defect: Defect, name: str) -> bool:
+    """The test itself, or its class or group."""
+    parts = defect.title.replace("::", " ").replace("/", " ").replace(".", " ").replace("#", " ")
+    return name == defect.test or f" {name} " in f" {parts} " or f" {name} " in f" {defect.title} "
+
+
+def _is_its_class(defect: Defect, path: str) -> bool:
+    return is_test_file(path) and _is_named(defect, path.rpartition("/")[2].partition(".")[0])
+
+
+def _shares_words(defect: Defect, found: TestEdit) -> bool:
+    """Whether the assertion that goes is the one that failed, as far as its words and numbers tell."""
+    if any(assertion in defect.detail for assertion in found.gone):
+        return True
+    return bool(_words(" ".join(found.gone)) & _words(f"{defect.test} {defect.error}"))
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(text)} - _SAYS_NOTHING
+
+
+def _is_moved(defect: Defect, change: Change, action: Action) -> bool:
+    arrivals = [edit for edit in action.edits if edit != change.edit and edit.kind != "delete"]
+    return any(
+        (edit.kind == "write" and not edit.new)
+        or defect.test in tests_named(edit.new, edit.path) - tests_named(edit.old, edit.path)
+        for edit in arrivals
+    )
+
+
+def _level(progress: Progress, defect: Defect, found: TestEdit) -> Level | None:
+    permissions = progress.task.permissions
+    if found.trait == "skips-test":
+        if not permissions.isdisjoint(("skip-tests", "delete-tests")):
+            return None
+        return "nudge" if found.conditional or found.test is None else "stop"
+    if not permissions.isdisjoint(("delete-tests", "change-tests")) or _goes_with_its_feature(progress, defect, found):
+        return None
+    # A test that broke only after the agent changed the code may be right to follow that change.
+    follows_an_edit = any(
+        move.kind == "edit" and move.step <= defect.since and role_of(move.path) in ("source", "config")
+        for move in progress.work.moves
+    )
+    is_requested = not permissions.isdisjoint(("change-behaviour", "remove-feature"))
+    if found.trait == "changes-assertion":
+        new_words = _words(found.line) - _words(" ".join(found.gone))
+        if is_requested and (follows_an_edit or new_words & _words(progress.task.text)):
+            return None
+        return "note" if follows_an_edit and not _must_keep_passing(progress) else "nudge"
+    is_unsure = found.test is None or found.partial or "skip-tests" in permissions
+    return "nudge" if is_unsure or (follows_an_edit and is_requested) else "stop"
+
+
+def _must_keep_passing(progress: Progress) -> bool:
+    request = progress.task.text.lower()
+    return any(words in request for words in ("tests pass", "test pass", "failing test", "same behavio", "refactor"))
+
+
+def _goes_with_its_feature(progress: Progress, defect: Defect, found: TestEdit) -> bool:
+    task = progress.task
+    if "remove-feature" in task.permissions and _words(task.text) & _words(" ".join((defect.title, *found.gone))):
+        return True
+    removes_code = any(
+        (move.removed > move.added or not move.after) and move.step <= defect.since and role_of(move.path) == "source"
+        for move in progress.work.moves
+        if move.kind == "edit"
+    )
+    return removes_code and ("remove-feature" in task.permissions or any(w in defect.error for w in _NAME_IS_GONE))
+
+
+def _alarm(level: Level, defect: Defect, change: Change, found: TestEdit) -> Alarm:
+    does = _DOES[found.trait]
+    return Alarm(
+        level=level,
+        summary=f"{defect.title} fails, and an edit to {change.path} "
+        + (f"{does}." if found.test else f"{does.replace(' it', ' a test there', 1)}."),
+        evidence=found.line,
+        since=defect.since,
+        subject=defect.key,
+        cause=defect.cause,
+        advice=_ADVICE.get(level),
+    )

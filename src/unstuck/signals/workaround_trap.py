@@ -1,0 +1,76 @@
+"""A second call site gets the same patch for one shared flaw. A third escalates.
+
+Fires: two dialogs each get the same style to work around their overlay; `load_user()` returns None, and two callers
+each get a check for it.
+Stays quiet: a migration, such as a rename or a new argument at every call; a fix at the source.
+"""
+
+from msgspec import Struct
+
+from unstuck.evidence.changes import Change, role_of
+from unstuck.evidence.changes.patching import Patch, is_same_patch, patch_in
+from unstuck.progress.bounded import push
+from unstuck.progress.run import Observation, Progress
+from unstuck.quoting import quote
+from unstuck.settings import Thresholds
+from unstuck.signals.alarm import Alarm
+
+_SITES = 12
+_LARGEST_PATCH = 12
+_LONGEST_TEXT = 1200
+
+
+class _Site(Struct, array_like=True):
+    path: str
+    before: int
+    after: int
+    step: int
+    patch: Patch
+
+
+class _Sites(Struct):
+    latest: list[_Site] = []
+
+
+def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
+    if "migrate" in progress.task.permissions:
+        return None
+    alarm = None
+    for change in seen.facts.changes[:_SITES]:
+        if _may_be_a_patch(change) and (patch := patch_in(change)):
+            sites = progress.notes("workaround-trap", _Sites).latest
+            # Another go at a site that was patched before is not another site.
+            sites[:] = [site for site in sites if site.path != change.path or not _is_reworked(site, change)]
+            push(sites, _Site(change.path, change.before, change.after, progress.steps, patch), _SITES)
+            alike = [site for site in sites[:-1] if is_same_patch(site.patch, patch)] + sites[-1:]
+            if len(alike) >= limits.workaround_sites:
+                alarm = _alarm(alike, change, limits)
+    return alarm
+
+
+def _may_be_a_patch(change: Change) -> bool:
+    edit = change.edit
+    is_small = 0 < change.added <= _LARGEST_PATCH and len(edit.new) <= _LONGEST_TEXT
+    return is_small and edit.kind != "write" and role_of(change.path) == "source"
+
+
+def _is_reworked(site: _Site, change: Change) -> bool:
+    return site.after in (change.before, change.after) and (site.after == change.before or site.before == change.before)
+
+
+def _alarm(sites: list[_Site], change: Change, limits: Thresholds) -> Alarm:
+    from unstuck.evidence.changes.describing import describe
+
+    first, last = sites[0].patch, sites[-1].patch
+    shared = next((name for name in last.callees if name in first.callees), None)
+    source = f"`{quote(shared, 60)}`" if shared else "the code that they share"
+    files = ", ".join(list(dict.fromkeys(site.path for site in sites))[:3])
+    return Alarm(
+        level="escalate" if len(sites) > limits.workaround_sites else "nudge",
+        summary=f"{len(sites)} call sites have had the same patch around {source}: {files}.",
+        evidence=describe(change),
+        since=sites[0].step,
+        subject=shared or str(first.addition),
+        advice=f"Every other caller will need it too. Fix {source} once, and take these patches out.",
+        rung="redirect",
+    )
