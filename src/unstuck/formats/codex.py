@@ -62,7 +62,9 @@ _RECORD = Decoder(_Record)
 
 
 def recognises(outline: Outline) -> bool:
-    return outline.type in ("session_meta", "response_item", "event_msg", "turn_context") and outline.has("payload")
+    if outline.type == "response_item":
+        return outline.inner("payload").type in ("message", *_CALLS, *_OUTPUTS)
+    return outline.type == "session_meta" and outline.has("payload")
 
 
 class Reader:

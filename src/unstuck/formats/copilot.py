@@ -51,7 +51,12 @@ _RECORD = Decoder(_Record)
 
 
 def recognises(outline: Outline) -> bool:
-    return outline.type in ("session.start", "user.message", "tool.execution_start") and outline.has("data")
+    return outline.type in (
+        "session.start",
+        "user.message",
+        "tool.execution_start",
+        "tool.execution_complete",
+    ) and outline.has("data")
 
 
 class Reader:

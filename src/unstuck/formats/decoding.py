@@ -37,6 +37,11 @@ class Outline:
         except msgspec.ValidationError:
             return []
 
+    def inner(self, key: str) -> "Outline":
+        """The object under the key, or else an empty one."""
+        value = bytes(self._fields.get(key, b""))
+        return Outline(value if value.startswith(b"{") else b"{}")
+
     def first(self, key: str) -> "Outline":
         """The first member of the list under the key if that is an object, or else an empty one."""
         if key not in self._firsts:

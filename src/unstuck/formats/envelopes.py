@@ -5,6 +5,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec import Struct
 
+from unstuck.events import MARK
 from unstuck.formats.results import (
     Result,
     claude,
@@ -42,9 +43,8 @@ class _Process(Struct):
 
 
 def unwrap(tool: str, answer: Answer) -> Result:
-    if answer.is_error is not False and (answer.is_error or answer.text.startswith("[")):
-        if refusal := our_refusal(answer.text):
-            return refusal
+    if (answer.is_error or answer.text.startswith(MARK)) and (refusal := our_refusal(answer.text)):
+        return refusal
     result = from_json(answer.text) or mini_swe_agent.unwrap(answer.text)
     if result is None:
         known = _BY_TOOL.get(tool)

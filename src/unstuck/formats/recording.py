@@ -89,7 +89,8 @@ class Feed:
             try:
                 self._reader.read(record)
             except msgspec.ValidationError as error:
-                if _opens_json(record):
+                # A record of a type that we don't know may use a field's name in its own way.
+                if self.format and record.lstrip().startswith(b"{") and self.format.recognises(Outline(record)):
                     self._note(self._count, str(error))
             except msgspec.DecodeError:
                 # Programs print their warnings into the same pipe as their records.

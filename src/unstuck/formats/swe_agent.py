@@ -53,4 +53,5 @@ class Reader:
             if state := args_of(turn.state):
                 workbench.note_state(str(state.get("open_file") or ""), str(state.get("working_dir") or "") or None)
             run.say(turn.thought or "")
-            workbench.step(action, turn.observation or "")
+            if action:
+                workbench.step(action, turn.observation or "")

@@ -1,0 +1,1 @@
+"""Replays recorded runs through the monitor, and reports on each as plain records."""
