@@ -15,11 +15,14 @@ _SIGNED = line(r"([\w./()+-]{2,80}):(?:\d+:|[a-z]+:\d+:)? (.+)")
 _UNSIGNED = line(r"(?:fatal: |Directory \S+ not found|File \S+ not found|Error: (?:File|Directory) |No file open).*")
 _ERROR = line(
     r"(?:(?:fatal|[eE]rror|ERROR|FATAL|Fatal error|E|CMake Error[^:\n]*|\w*Error|\w*Exception): |npm (?:ERR!|error) "
-    r"|g?make(?:\[\d+\])?: \*\*\* |FAIL(?:ED)?\b|Segmentation fault|Aborted|Killed$"
+    r"|g?make(?:\[\d+\])?: \*\*\* |FAIL(?:ED|URE)?\b|Segmentation fault|Aborted|Killed$"
     r"|EXECUTION TIMED OUT|Command timed out).*"
 )
+_VERDICT = line(r"(?:(?:Test \w+ |TEST |Case \w+ )?FAIL(?:ED|URE)?\b|Error: |ERROR: ).*")
 _TROUBLE = pattern(
-    r"error|fail|fatal|cannot|can't|could not|couldn't|unable|invalid|denied|not found|exception|abort|✗|✘|❌"
+    r"error|fail|fatal|cannot|can't|could not|couldn't|unable|invalid|denied|not found|exception|abort"
+    r"|not recognized|unrecognized|no such|refused|rejected|blocked|timed out"
+    r"|✗|✘|❌"
 )
 _HARMLESS = pattern(
     r"\bwarn|deprecat|\b(?:0|no) (?:error|fail)|^\W*(?:ok|pass(?:ed)?|info|debug|note|hint)\b|✓|✔|^[+>] "
@@ -28,8 +31,7 @@ _HARMLESS = pattern(
 _GENERIC = pattern(
     r"exit(?:ed with)? (?:code|status)|non-zero|\*\*\* .*error \d|task failed|command failed|elifecycle|log of this run"
     r"|^npm (?:err!|error) (?:code|errno|path|syscall|command|lifecycle|workspace|location)|subprocess-exited"
-    r"|^\W*(?:error|fail|failed|failure|fatal|aborted|killed|segmentation fault.*|(?:build|tests?) fail\w*)\W*$"
-    r"|timed out after"
+    r"|^\W*(?:error|fail|failed|failure|fatal|aborted|killed|segmentation fault.*|(?:build|tests?) fail\w*(?: in .*)?)\W*$"
 )
 _EXIT_CAUSES: dict[int | None, Cause] = {
     124: "infrastructure",
@@ -37,7 +39,10 @@ _EXIT_CAUSES: dict[int | None, Cause] = {
     127: "tool-error",
     137: "infrastructure",
 }
+_TIMED_OUT = pattern(r"[Cc]ommand (?:\S+ )?timed out|EXECUTION TIMED OUT")
 _LINES_SEARCHED = 40
+_VAGUE = 30
+"""An error shorter than this does not identify itself without the lines that follow."""
 
 
 def signed_complaint(text: str, action: Action) -> Failure | None:
@@ -62,20 +67,45 @@ def stated_error(text: str, action: Action, otherwise: Cause) -> Failure | None:
     if not matches:
         return None
     best = next((match for match in matches if not _GENERIC.search(match[0].strip().lower())), None)
-    if best is None:
-        return likeliest_error(text[: matches[0].end()], action, None, otherwise)
+    if best is None or _TIMED_OUT.search(best[0]):
+        return likeliest_error(text[: (best or matches[0]).end()], action, None, otherwise)
     return plain_error(best[0].strip(), detail=around(text, best.start(), before=2), otherwise=otherwise)
+
+
+def failing_verdict(text: str) -> Failure | None:
+    """A script's own word that it failed, although it exited with 0."""
+    for match in _VERDICT.finditer(text):
+        error = match[0].strip()
+        if not _is_measure(match) and "expected" not in error.lower().replace("unexpected", "").split(":")[0]:
+            detail = around(text, match.start(), before=2)
+            identity = detail if _GENERIC.search(error.lower()) else ""
+            return plain_error(error, detail=detail, otherwise="test-failure", identity=identity)
+    return None
 
 
 def likeliest_error(text: str, action: Action, exit_code: int | None, otherwise: Cause) -> Failure:
     """The line that best explains a call which is known to have failed."""
-    lines = [stripped for each in text.split("\n") if (stripped := each.strip())][-_LINES_SEARCHED:]
+    # A hook's reason often arrives with its newlines still escaped.
+    lines = [stripped for each in text.replace("\\n\\n", "\n").split("\n") if (stripped := each.strip())]
     otherwise = _EXIT_CAUSES.get(exit_code, otherwise)
+    if exit_code is None and lines and cause_of(lines[0]) == "permission-denied":
+        # The host stopped the call. Whatever was sent, the guard is the defect.
+        return plain_error(lines[0], detail="\n".join(lines[:12]), identity=lines[0].partition(" followed by")[0])
+    if exit_code == 124 or any(_TIMED_OUT.search(each) for each in (*lines[:1], *lines[-2:])):
+        error = next((each for each in (*lines[:1], *lines[-2:]) if _TIMED_OUT.search(each)), "The command timed out")
+        slow = (
+            action.checks[-1].runner if action.checks else action.commands[-1].program if action.commands else "a call"
+        )
+        return plain_error(error, detail="\n".join(lines[-8:]), identity=f"{slow} timed out")
+    lines = lines[-_LINES_SEARCHED:]
     troubles = [each for each in lines if _is_specific_trouble(each.lower())]
     explained = (each for each in (*troubles[:8], *lines[-2:]) if _explains(each))
     stated = (each for each in troubles if _ERROR.match(f"\n{each}"))
-    if error := next(explained, None) or next(stated, None) or next(iter(troubles), None):
-        return plain_error(error, detail=around(text, text.rfind(error), before=2), otherwise=otherwise)
+    if error := next(explained, "") or next(stated, "") or next(iter(troubles), ""):
+        detail = around(text, text.rfind(error), before=2)
+        vague = len(error) < _VAGUE and cause_of(error) == "unknown"
+        identity = " ".join(lines[lines.index(error) :][:3]) if vague or error.endswith(":") else ""
+        return plain_error(error, detail=detail, otherwise=otherwise, identity=identity)
     # Nothing names the fault, so only the same last words, or the same silent command, are the same defect.
     telling = [each for each in lines if not _GENERIC.search(each.lower())][-3:]
     error = lines[-1] if lines else f"Exit code {exit_code}" if exit_code else "The call failed"

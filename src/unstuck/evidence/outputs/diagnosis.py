@@ -29,6 +29,7 @@ _PHRASES: dict[Cause, tuple[str, ...]] = {
         *("not authorized", "401 unauthorized", "403 forbidden", "invalid api key", "not accessible by"),
         *("hook error", "hook blocked", "by hook", "by a hook", "hook declined", "hook failed", "hook denied"),
         *("by the sandbox", "by sandbox", "sandbox denied", "by policy", "has been denied", "was denied", "blocked:"),
+        *("command rejected", "pre-commit validation", "pre-commit hook", "pre-push hook", "script failed (code"),
         *("requires approval", "requested permissions", "was blocked", "is blocked", "protected branch"),
         *(
             "externally-managed-environment",
@@ -88,6 +89,7 @@ _PHRASES: dict[Cause, tuple[str, ...]] = {
             "unterminated",
         ),
         *("expected declaration", "was not closed", "not a statement", "or enum expected", "or record expected"),
+        *("', found ", "missing ',' "),
     ),
     "type-error": (
         *("typeerror", "attributeerror", "nomethoderror", "classcastexception", "invalidcastexception"),
@@ -100,6 +102,13 @@ _PHRASES: dict[Cause, tuple[str, ...]] = {
         *("unknown command", "illegal option", "no such option", "invalid choice", "flag provided but not defined"),
         *("arguments are required", "missing script", "no rule to make target", "not a git repository", "pathspec"),
         *("file or directory not found", "unable to locate package", "bad substitution", "event not found"),
+        *(
+            "java_home",
+            "no installation candidate",
+            "can't find rust compiler",
+            "is not installed",
+            "directory not found",
+        ),
     ),
 }
 _STATUS_CAUSES: dict[str, Cause] = {"401": "permission-denied", "403": "permission-denied", "429": "network"}
@@ -108,8 +117,24 @@ _HTTP_STATUS = pattern(
 )
 _SHELL_SYNTAX = ("syntax error near unexpected", "unexpected eof while looking", "syntax error: unexpected end of file")
 
+_PATH = r"[ '\u2018\"]([^\s'\u2018\u2019\"]+)['\u2019\"]?"
+_DENIED_PATH = pattern(
+    rf"{_PATH}: (?:\[Errno \d+\] )?(?:[Pp]ermission denied|[Oo]peration not permitted|[Rr]ead-only file system)"
+)
+_DENIED_IN_NODE = pattern(r"E(?:ACCES|PERM|ROFS): [a-z -]+, \w+ '([^']+)'")
+_STRAY_CHARACTER = pattern(r"sh: (?:line \d+: )?[:,!]\S{0,200}: (?:command not found|No such file)")
 # Faults that many commands can meet, each in its own words: (hint, name, the thing at fault).
 _SHARED_FAULTS = (
+    ("Permission denied: '", "access denied to", pattern(r"Permission denied: '([^']+)'")),
+    ("not permitted: '", "access denied to", pattern(r"not permitted: '([^']+)'")),
+    ("file system: '", "access denied to", pattern(r"Read-only file system: '([^']+)'")),
+    ("EACCES: ", "access denied to", _DENIED_IN_NODE),
+    ("EPERM: ", "access denied to", _DENIED_IN_NODE),
+    ("EROFS: ", "access denied to", _DENIED_IN_NODE),
+    ("ermission denied", "access denied to", _DENIED_PATH),
+    ("peration not permitted", "access denied to", _DENIED_PATH),
+    ("ead-only file system", "access denied to", _DENIED_PATH),
+    ("denied: ", "access denied to", pattern(r"permission denied: (\S+)$")),
     ("command not found: ", "missing program", pattern(r"command not found: (\S+)")),
     ("not found", "missing program", pattern(r"(?:^|: )([^:\s]+): (?:command )?not found")),
     ("not recognized as", "missing program", pattern(r"'([^'\s]+)' is not recognized as")),
@@ -122,17 +147,15 @@ _SHARED_FAULTS = (
     ("getaddrinfo E", "unresolved host", pattern(r"getaddrinfo E[A-Z_]+ ([\w.-]+)")),
     ("no such host", "unresolved host", pattern(r"lookup ([\w.-]+)(?: on \S+)?: no such host")),
     ("No such file or directory: '", "missing path", pattern(r"No such file or directory: '([^']+)'")),
-    (
-        "No such file",
-        "missing path",
-        pattern(r"[ '\u2018\"]([^\s'\u2018\u2019\"]+)['\u2019\"]?: (?:\[Errno 2\] )?No such file or dir"),
-    ),
+    ("No such file", "missing path", pattern(rf"{_PATH}: (?:\[Errno 2\] )?No such file or dir")),
 )
 
 
 def cause_of(error: str, otherwise: Cause = "unknown") -> Cause:
     """The most specific cause that the error states. Pass it no test name and no source text."""
     words = error.lower()
+    if words == "killed" or " Killed  " in error:
+        return "infrastructure"
     if any(phrase in words[:60] for phrase in _ASSERTIONS):
         return "test-failure"
     if any(phrase in words for phrase in _SHELL_SYNTAX):
@@ -148,6 +171,8 @@ def cause_of(error: str, otherwise: Cause = "unknown") -> Cause:
 
 def shared_fault(error: str) -> str | None:
     """A name for the fault that is the same whichever program met it."""
+    if "sh: " in error and _STRAY_CHARACTER.search(error):
+        return "stray character before the command"
     for hint, name, subject in _SHARED_FAULTS:
         if hint in error and (match := subject.search(error)):
             return f"{name} {match[1]}"

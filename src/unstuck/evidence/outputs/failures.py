@@ -18,6 +18,8 @@ _NOT_THE_PROJECTS = (
 )
 _MISMATCHES = ("not assignable", "ncompatible", "mismatched types", "cannot use", "annot convert", "implicitly convert")
 _CAUSES_IN_SOURCE = ("syntax-error", "import-error", "type-error")
+# Other exceptions that speak of syntax mean the program's data, such as its SQL.
+_UNPARSED_SOURCE = ("SyntaxError", "IndentationError", "TabError")
 _QUOTED = pattern(r"'[^']*'|\"[^\"]*\"|`[^`]*`|\u2018[^\u2018\u2019]*\u2019")
 
 
@@ -37,13 +39,11 @@ def failing_test(
 ) -> Failure:
     """Frames, here and below, come innermost first."""
     own = _in_project(frames)
-    cause = cause_of(error, "test-failure")
     return Failure(
         key=mask(key),
         title=title or key,
         error=error or f"{title or key} failed",
-        # A path or an option that the code under test gets wrong is the code's behaviour, not a fault in the call.
-        cause="test-failure" if cause == "tool-error" else cause,
+        cause=_cause_of_failing_test(error),
         test=name,
         site=_site(own),
         paths=_paths(own),
@@ -55,6 +55,8 @@ def exception(kind: str, error: str, frames: Sequence[Frame], detail: str, state
     """An exception or panic. One kind in one function is one defect; outside a function the message has to tell."""
     own = _in_project(frames)
     cause = cause_of(error, "test-failure")
+    if cause == "syntax-error" and kind not in _UNPARSED_SOURCE:
+        cause = "test-failure"
     if shared := shared_fault(error):
         key = shared
     elif own and cause == "syntax-error":
@@ -152,6 +154,18 @@ def findings(runner: str, failures: Iterable[Failure], count: int | None) -> Out
     if not found and count is None:
         return None
     return Outcome(ok=not found and not count, failures=found, failed=count, runner=runner)
+
+
+def _cause_of_failing_test(error: str) -> Cause:
+    if error.lower().startswith("expected ") or " want " in error:
+        return "test-failure"
+    cause = cause_of(error, "test-failure")
+    # A path, an option or a text that the code under test gets wrong is that code's behaviour.
+    return (
+        "test-failure"
+        if cause == "tool-error" or (cause == "syntax-error" and not error.startswith(_UNPARSED_SOURCE))
+        else cause
+    )
 
 
 def _in_project(frames: Sequence[Frame]) -> list[Frame]:

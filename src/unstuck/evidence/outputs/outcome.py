@@ -38,3 +38,13 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """The runner whose output was recognised."""
     empty: bool = False
     """Nothing was printed or found, or no test ran."""
+
+
+PASSED = Outcome(ok=True)
+PASSED_SILENTLY = Outcome(ok=True, empty=True)
+UNDECIDED = Outcome(ok=None)
+NOTHING = Outcome(ok=None, empty=True)
+
+
+def failed_with(failure: Failure) -> Outcome:
+    return Outcome(ok=False, failures=(failure,))

@@ -71,7 +71,7 @@ _EDIT_REJECTIONS = {
         "tool-error",
         ("invalid patch", "invalid hunk", "corrupt patch", "malformed patch", "no valid patches", "only garbage"),
     ),
-    "file exists": _Rejection("tool-error", ("file already exists", "cannot overwrite")),
+    "file exists": _Rejection("tool-error", ("already exists", "cannot overwrite")),
     "no such file": _Rejection(
         "tool-error", ("does not exist", "file not found", "failed to read file", "no file open", "no such file")
     ),
@@ -82,7 +82,9 @@ _MALFORMED_CALLS = {
     "invalid arguments": (
         *("inputvalidationerror", "invalid arguments", "invalid parameters", "validation failed for tool"),
         *("failed to parse function arguments", "is required for command", "missing required", "must have required"),
+        "usage: str_replace_editor",
     ),
+    "line out of range": ("invalid `view_range`", "<line> must be"),
 }
 # How the tools that set no error flag begin a refusal.
 REFUSAL_OPENINGS = (
@@ -91,25 +93,21 @@ REFUSAL_OPENINGS = (
     *("File already exists", "Usage: ", "Your edit was not applied", "Could not find "),
 )
 _LINT_ERROR = pattern(r"\b([EF]\d{3}) [^\n]*")
-# Tools quote the text that they were sent, which may hold any wording. Their own comes first.
+# Tools quote the text that they were sent, which may hold any wording. Their own words come before or after it.
 _OWN_WORDS = 400
 
 
-def rejected_edit(text: str, action: Action) -> Failure | None:
+def rejected_edit(output: str, action: Action) -> Failure | None:
     """One defect for each file and kind of rejection, whatever text was sent."""
-    words = text[:_OWN_WORDS].lower()
-    opening = first_line(words)
-    kind = _kind_of_rejection(opening) or _kind_of_rejection(words)
-    if kind is None and "did not appear verbatim" in text:
-        kind = "text not found"
-    if kind is None:
+    text = _without_sent_text(output).strip().removeprefix("ERROR:\n")
+    for own in (first_line(text)[:_OWN_WORDS], text[:_OWN_WORDS], text[-_OWN_WORDS:]):
+        if found := _rejection_in(own):
+            break
+    else:
         return None
-    rejection = _EDIT_REJECTIONS[kind]
-    error = next(
-        (each for each in text.split("\n") if any(wording in each.lower() for wording in rejection.wordings)),
-        first_line(text),
-    )
-    if kind == "lint error" and (lint := _LINT_ERROR.search(text)):
+    kind, error = found
+    cause = _EDIT_REJECTIONS[kind].cause
+    if kind == "lint error" and (lint := _LINT_ERROR.search(text, 0, 2000)):
         kind, error = f"lint error {lint[1]}", lint[0]
     paths = [edit.path for edit in action.edits] or list(action.paths)
     path = next((each for each in paths if each in text), paths[0] if paths else "")
@@ -117,20 +115,20 @@ def rejected_edit(text: str, action: Action) -> Failure | None:
         key=f"edit of {path or 'a file'}: {kind}",
         title=f"The edit of {path or 'a file'}",
         error=error.strip(),
-        cause=rejection.cause,
+        cause=cause,
         paths=(path,) if path else (),
         detail=around(text, 0, after=12),
     )
 
 
-def malformed_call(tool: str, text: str) -> Failure | None:
+def malformed_call(tool: str, text: str, action: Action) -> Failure | None:
     words = text[:_OWN_WORDS].lower()
     kinds = (kind for kind, wordings in _MALFORMED_CALLS.items() if any(wording in words for wording in wordings))
     kind = "wrong format" if tool == "malformed" else next(kinds, None)
     if kind is None:
         return None
     return Failure(
-        key=f"call of {tool}: {kind}",
+        key=" ".join((f"call of {tool}: {kind}", *(action.paths[:1] if kind == "line out of range" else ()))),
         title="The call" if tool == "malformed" else f"The call of {tool}",
         error=" ".join(text[:_OWN_WORDS].split()) or "The call was malformed",
         cause="tool-error",
@@ -138,8 +136,19 @@ def malformed_call(tool: str, text: str) -> Failure | None:
     )
 
 
-def _kind_of_rejection(words: str) -> str | None:
+def _without_sent_text(output: str) -> str:
+    before, opening, rest = output.partition("old_str `")
+    for closing in ("` did not appear verbatim", "` is the same as", "` in lines "):
+        if opening and closing in rest:
+            return f"{before}{opening}…{rest[rest.rindex(closing) :]}"
+    return output
+
+
+def _rejection_in(text: str) -> tuple[str, str] | None:
+    """The kind of rejection, and the line that states it."""
+    words = text.lower()
     for kind, rejection in _EDIT_REJECTIONS.items():
-        if any(wording in words for wording in rejection.wordings):
-            return kind
+        for wording in rejection.wordings:
+            if wording in words:
+                return kind, text.split("\n")[words.count("\n", 0, words.index(wording))]
     return None

@@ -31,6 +31,8 @@ RUNNERS: dict[str, tuple[str, ...]] = {
     "gradle": (" FAILED", "BUILD SUCCESSFUL", " tests completed"),
     "javac": (".java:", ".kt:"),
     "rspec": (" example", "\nrspec ", "Failure/Error"),
+    "exunit": (" failure", ") test "),
+    "sympy": ("tests finished: ", ".py:test_"),
     "minitest": (" assertions, ", ") Failure:", "\nFailure:\n", "Error:\n"),
     "dotnet": ("  Failed ", "Failed: ", "): error ", "Build succeeded", "Total tests: "),
     "tsc": ("error TS",),

@@ -15,6 +15,7 @@ _ISSUES = line(r"(?:\[[\w:-]+\] )?(\d+) issues?[.:]$")
 _LINTER = pattern(r" \((?!typecheck)[a-z][a-z0-9_]+\)$")
 _LOGGED = line(r"\s{1,40}([\w.-]+\.go):(\d+): ?(.*)")
 _TESTIFY_ERROR = line(r"[ \t]+Error: +\t(.*(?:\n {1,40}\t {1,40}\t.*){0,2})")
+_COMPLAINT = pattern(r"want|[eE]xpected|should|got |[fF]ailed|missing")
 _NEXT_TEST = line(r"=== [A-Z]+ | *--- [A-Z]+: |FAIL\b|ok ")
 
 
@@ -82,8 +83,9 @@ def _failures(text: str, results: list[tuple[str, str]]) -> Iterator[Failure]:
         elif testify := _TESTIFY_ERROR.search(body):
             error = " ".join(testify[1].split())
         else:
-            # t.Log and t.Error look the same, and a test logs before it fails.
-            error = logged[-1][2] if logged else ""
+            # t.Log and t.Error print alike.
+            said = [message for _, _, message in logged]
+            error = next((each for each in said if _COMPLAINT.search(each)), said[-1] if said else "")
         yield failing_test(name, name=name.partition("/")[0], error=error, frames=frames, detail=body)
 
 

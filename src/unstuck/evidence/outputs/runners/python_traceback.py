@@ -1,11 +1,15 @@
 """Python's tracebacks."""
 
+from msgspec.structs import replace
+
 from unstuck.evidence.outputs.failures import Frame, exception, findings
 from unstuck.evidence.outputs.lines import line
 from unstuck.evidence.outputs.outcome import Failure, Outcome
 
 _FRAME = line(r'(?:E | *\|)? +File "([^"\n]+)", line (\d+)(?:, in (.+))?(?:\n(?:E | *\|)?    +(\S.*))?')
 _RAISED = line(r"(?:E +| *\| )?(((?:\w+\.)*+[A-Za-z_]\w*+)(?::.*)?)$")
+_CHAIN = line(r"During handling of the above exception|The above exception was the direct cause")
+_OUTSIDE_THE_CODE = ("permission-denied", "network", "infrastructure")
 
 
 def read(text: str) -> Outcome | None:
@@ -14,6 +18,16 @@ def read(text: str) -> Outcome | None:
 
 
 def last_exception(text: str) -> Failure | None:
+    failure = _last_raised(text)
+    if failure and failure.cause == "test-failure" and "exception" in text:
+        # A library wraps a dead network or a full disk in an exception of its own.
+        for earlier in _CHAIN.split(text)[-4:-1]:
+            if (root := _last_raised(f"{earlier}\n")) and root.cause in _OUTSIDE_THE_CODE:
+                return replace(failure, cause=root.cause)
+    return failure
+
+
+def _last_raised(text: str) -> Failure | None:
     start = max(text.rfind("Traceback (most recent call last)"), 0)
     matches = list(_FRAME.finditer(text, start))
     raised = _RAISED.search(text, matches[-1].end()) if matches else None

@@ -44,17 +44,21 @@ def _failures(text: str, results: list[tuple[str, str, str]]) -> Iterator[Failur
         yield failing_test(
             _key(name, owner),
             name=name,
-            title=f"{name} ({owner})",
+            title=_title(name, owner),
             error=raised.error if raised else "",
             frames=frames_in(body),
             detail=raised.detail if raised else body,
         )
     for name, owner, result in results:
         if result != "ok" and "_FailedTest" not in owner:
-            yield failing_test(_key(name, owner), name=name, title=f"{name} ({owner})")
+            yield failing_test(_key(name, owner), name=name, title=_title(name, owner))
+
+
+def _title(name: str, owner: str) -> str:
+    # Python 3.11 began to repeat the test's name after its class.
+    return ".".join([*owner.removesuffix(f".{name}").split(".")[-2:], name])
 
 
 def _key(name: str, owner: str) -> str:
-    # Python 3.11 began to repeat the test's name after its class.
-    module, _, case = owner.removesuffix(f".{name}").rpartition(".")
-    return f"{module.rpartition('.')[2]}.py::{case}::{name}"
+    module, _, rest = _title(name, owner).partition(".")
+    return f"{module}.py::{rest.replace('.', '::')}"
