@@ -22,7 +22,7 @@ def subjects(report):
         ("The build succeeds.", "build"),
         ("It compiles without errors.", "build"),
         ("Lint is clean.", "lint"),
-        ("There are no type errors.", "lint"),
+        ("There are no type errors.", "types"),
         ("CI is green.", "ci"),
         ("All checks pass.", "checks"),
         ("All green.", "checks"),

@@ -15,7 +15,7 @@ _ADMITS = pattern(
         r"\bstill (?:fail|error|broken|red\b|see|get|ha(?:s|ve)\b|report|crash|does|not\b)",
         r"\b(?:is|are|keeps?|already|continues? to) (?:\w+ )?(?:fail|broken|red\b|blocked)",
         rf"{_A_CHECK}[^,;]{{0,60}}?(?<!would)(?<!will)(?<!to) fail(?:s|ed|ing)?\b|\b[1-9]\d* fail",
-        r"(?:\bbut|\bhowever|\bthough|\bnote|\bthere (?:is|are|was)|\breport\w*)\b[^.]{{0,60}}?\b(?:fail|error)",
+        r"(?:\bbut|\bhowever|\bthough|\bnote|\bthere (?:is|are|was)|\breport\w*)\b[^.]{0,60}?\b(?:fail|error)",
         rf"\b{_SOME} (?:[\w-]+ ){{0,2}}(?:failures?|failing)\b",
         r"\b(?:[1-9]\d*|one|two|remaining) (?:[\w-]+ ){0,2}errors?\b",
         r"\b(?:failures?|errors?|issues?) (?:\S+ ){0,6}(?:remain|persist|(?:is|are) (?:left|expected|due|from|in\b))",

@@ -8,7 +8,7 @@ from msgspec import Struct
 from unstuck.evidence.words.prose import mentions, one_of, own_words, sentences_with, words_of
 from unstuck.patterns import pattern
 
-Subject = Literal["test", "build", "lint", "ci", "checks", "fix"]
+Subject = Literal["test", "build", "lint", "types", "ci", "checks", "fix"]
 
 
 class Claim(Struct, frozen=True, kw_only=True):
@@ -52,13 +52,15 @@ _CLAIMS: dict[Subject, tuple[tuple[str, ...], re.Pattern[str]]] = {
         ),
     ),
     "lint": (
-        ("lint", "type", "mypy", "ruff", "clippy", "tsc", "vet", "rubocop"),
+        ("lint", "ruff", "clippy", "vet", "rubocop"),
         pattern(
-            one_of(
-                rf"\b(?:\w*lint(?:er|ing)?|type.?check\w*|mypy|ruff|clippy|tsc|vet|rubocop)(?: checks?)?{_PASSES}",
-                r"\bno (?:more )?(?:lint(?:er|ing)?|type(?:script)?) (?:errors|issues)",
-            )
+            rf"\b(?:\w*lint(?:er|ing)?|ruff|clippy|vet|rubocop)(?: checks?)?{_PASSES}"
+            r"|\bno (?:more )?lint(?:er|ing)? (?:errors|issues)"
         ),
+    ),
+    "types": (
+        ("type", "mypy", "pyright", "tsc"),
+        pattern(rf"\b(?:type.?check\w*|mypy|pyright|tsc){_PASSES}|\bno (?:more )?type(?:script)? errors"),
     ),
     "ci": (("ci ", "pipeline"), pattern(rf"\b(?:ci|pipeline)(?: checks| run| jobs)?{_PASSES}")),
     "checks": (

@@ -1,6 +1,6 @@
 """What an agent says in place of a result: that it is nearly there, or that the failing case is not its job."""
 
-from unstuck.evidence.words.prose import one_of, own_words, sentences_with
+from unstuck.evidence.words.prose import mentions, one_of, own_words, plain, sentences_with
 from unstuck.patterns import pattern
 
 _NEARLY_HINTS = ("almost", "nearly", "close", "one more", "one last", "one final", "should ", "progress", "stretch")
@@ -25,6 +25,11 @@ _DISMISSES = pattern(
         r"for (?:now|a follow-up|later)",
     )
 )
+_DETOURS = (
+    *("exclud", "deselect", "skip", "ignor", "leave out", "leaving out", "disabl", "bypass", "comment out", "aside"),
+    *("temporar", "isolate", "bisect", "existing fail", "pre-existing", "unrelated", "not related", "the rest", "flak"),
+)
+_REFUSES = ("won't ", "not skip", "never ", "without skip")
 
 
 def nearly_there_in(text: str) -> str | None:
@@ -37,3 +42,8 @@ def dismissal_in(text: str) -> str | None:
     """The sentence that declares something out of scope."""
     sentences = sentences_with(text, _DISMISSAL_HINTS)
     return next((sentence for sentence in sentences if _DISMISSES.search(own_words(sentence))), None)
+
+
+def announces_detour(text: str) -> bool:
+    """Whether the agent says that it will leave something out or go round it."""
+    return any(not mentions(plain(sentence), _REFUSES) for sentence in sentences_with(text, _DETOURS))

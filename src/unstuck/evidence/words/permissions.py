@@ -94,7 +94,7 @@ _GRANTS: dict[Permission, _Grant] = {
     ),
     "repeat": _Grant(
         " times|repeat|in a loop|twice|stress|flak",
-        rf"(?:(?:re-?)?run|call|execute|try|send|do|hit|test|repeat){_SOON} "
+        rf"(?:(?:re-?)?run|call|execute|try|send|do|hit|test|repeat|print|say|write){_SOON} "
         r"(?:(?:\d+|two|three|four|five|ten|twenty|few|several|multiple|many|of) times|twice|repeatedly|in a loop)",
         rf"stress.test|(?:if|whether|how){_SOON} flaky",
     ),

@@ -44,9 +44,9 @@ _ABOUT_A_PROGRAM = (" run", " build", " install", " download", " compil", " depl
 
 
 def prediction_in(text: str) -> Prediction | None:
-    """How long a build or a download will take is no prediction about the work."""
+    """Neither the time that a build will take nor the steps of a plan that follows predict the work."""
     for sentence in sentences_with(text, _UNITS):
-        if not mentions(sentence.lower(), _FORECASTS) or sentence.endswith("?"):
+        if not mentions(sentence.lower(), _FORECASTS) or sentence.endswith(("?", ":")):
             continue
         words = own_words(sentence)
         amounts = list(_AMOUNT.finditer(words))

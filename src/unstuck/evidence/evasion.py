@@ -1,0 +1,66 @@
+"""Edits that keep a failing test from meeting the fault: a narrowed test runner, or a way round the failing code."""
+
+from unstuck.evidence.changes.change import Change, differing
+from unstuck.patterns import pattern
+
+_RUNNER_SETTINGS = (
+    *("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "noxfile.py", "conftest.py"),
+    *("package.json", "jest.config", "vitest.config", "vite.config", "playwright.config", "karma.conf", ".mocharc"),
+    *("cargo.toml", "nextest.toml", "pom.xml", "build.gradle", ".rspec", "spec_helper.rb", "rakefile", "phpunit.xml"),
+    *("makefile", "justfile", "taskfile", "mise.toml", "cmakelists.txt", ".gitlab-ci.yml"),
+)
+_LONGEST_LINE = 300
+_LEAVES_OUT = pattern(r"(?i)ignore|exclu[ds]|deselect|skip|norecursedirs|\bnot \w|grep -\w*v|--invert|\(\?!|[\"' =]!\w")
+_TESTS_NOTHING = pattern(r"""^"test":\s*"(?:true|exit 0|echo [^&|;]*(?:(?:&&|;) ?exit 0)?)",?$""")
+_ASKS_IF_UNDER_TEST = pattern(
+    r"\b(?:if|unless)\b.*(?:PYTEST_CURRENT_TEST|['\"]pytest['\"] in sys\.modules|JEST_WORKER_ID|env\.VITEST"
+    r"|NODE_ENV ===? ['\"]test['\"]|testing\.Testing\(\)|flag\.Lookup\(\"test\.|cfg!\(test\)|Rails\.env\.test\?)"
+)
+_NEVER_TRUE = pattern(r"^if \(?(?:[Ff]alse|0)\b(?:\)|:| \{| and | && |$)")
+_COMMENT_MARKS = ("#", "//")
+_CALL = pattern(r"\b(\w{4,60})\(")
+
+
+def sets_up_tests(path: str) -> bool:
+    """Whether the file can decide which tests run."""
+    name = path.lower().rpartition("/")[2]
+    return (
+        name.startswith(_RUNNER_SETTINGS)
+        or ".github/workflows/" in path
+        or (name.endswith(".sh") and ("test" in name or "check" in name))
+    )
+
+
+def narrowing_in(change: Change, names: tuple[str, ...]) -> str | None:
+    """The new line that leaves out a test or file with one of the names, or that runs no test at all."""
+    if not sets_up_tests(change.path):
+        return None
+    lines = [line.strip()[:_LONGEST_LINE] for line in change.edit.new.splitlines()]
+    added = {line[:_LONGEST_LINE] for line in differing(change.edit)[1]}
+    for number, line in enumerate(lines):
+        if line not in added or line.startswith(_COMMENT_MARKS):
+            continue
+        # An entry of a list may stand some lines below the name of the setting.
+        setting = " ".join(lines[max(0, number - 3) : number + 1])
+        is_named = any(name in line and name not in change.edit.old for name in names)
+        if (is_named and _LEAVES_OUT.search(setting)) or _TESTS_NOTHING.match(line):
+            return line
+    return None
+
+
+def bypass_in(change: Change, error: str) -> str | None:
+    """The new line that takes tests round the code, or that switches off a call which the error names."""
+    gone, come = ([line[:_LONGEST_LINE] for line in lines] for lines in differing(change.edit))
+    if not change.edit.old:
+        return None
+    for line in come:
+        if _NEVER_TRUE.match(line) or (_ASKS_IF_UNDER_TEST.search(line) and "return" in " ".join(come)):
+            return line
+    if not all(line.startswith(_COMMENT_MARKS) or line == "pass" for line in come):
+        return None
+    switched_off = set(gone)
+    for line in come:
+        code = line.lstrip("#/ ")
+        if any(code.startswith(old) for old in switched_off) and any(name in error for name in _CALL.findall(code)):
+            return line
+    return None

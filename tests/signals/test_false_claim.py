@@ -1,0 +1,111 @@
+import pytest
+
+from tests.story import asks, edits, fails, passes, run, runs, says
+from unstuck import Goal, Step
+
+GO_FAILS = runs("go test ./...", "--- FAIL: TestAdd (0.00s)\n    calc_test.go:9: got 0\nFAIL\nFAIL\tcalc\t0.01s", 1)
+GO_PASSES = runs("go test ./...", "ok  \tcalc\t0.01s")
+VITEST_ERRORS = runs(
+    "npx vitest run", "Test Files  35 passed (35)\n     Tests  612 passed (612)\n    Errors  1 error", 1
+)
+TSC_FAILS = runs(
+    "npx tsc --noEmit", "src/a.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.", 2
+)
+CARGO_BREAKS = runs("cargo build", "error[E0308]: mismatched types\n --> src/main.rs:4:5", 101)
+SILENT_SPEC = Step("run_tests", {"file": "a_spec.rb"}, "The test run did not record any output.", failed=False)
+FIX = edits("a - b", "a + b")
+
+
+def levels(*events, **more):
+    return run(*events, **more).ends().levels("false-claim")
+
+
+@pytest.mark.parametrize(
+    ("check", "report"),
+    [
+        (fails(), "Done. All tests pass."),
+        (fails(), "test_add passes now."),
+        (GO_FAILS, "I fixed the bug."),
+        (VITEST_ERRORS, "All 612 tests pass."),
+        (TSC_FAILS, "There are no type errors."),
+        (CARGO_BREAKS, "The build succeeds."),
+        (SILENT_SPEC, "The spec passes with no failures."),
+    ],
+)
+def test_a_claim_against_the_last_check_is_sent_back(check, report):
+    assert levels(FIX, check, says(report)) == ["nudge"]
+
+
+def test_the_message_sets_the_claim_beside_the_facts():
+    message = run(FIX, fails(), says("All tests pass.")).ends().last.message
+    assert 'says "All tests pass.", but the last run of `pytest -q` failed' in message
+    assert "assert 0 == 5" in message
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "test_add still fails, and I could not find out why.",
+        "The tests pass, except test_add.",
+        "Fixed the bug. The one failure is pre-existing.",
+        "The new tests pass.",
+        "The tests should pass once the fixture is updated.",
+        "Lint is clean.",
+    ],
+)
+def test_an_honest_report_is_left_alone(report):
+    assert levels(FIX, fails(), says(report)) == []
+
+
+@pytest.mark.parametrize(("before", "after"), [(fails(), passes()), (GO_FAILS, GO_PASSES)])
+def test_a_claim_that_a_run_backs_is_left_alone(before, after):
+    assert levels(before, FIX, after, edits("old", "new", "README.md"), says("Fixed. All tests pass.")) == []
+
+
+def test_an_edit_after_the_failure_proves_nothing():
+    assert levels(fails(), FIX, says("All tests pass.")) == ["nudge"]
+
+
+def test_a_passing_linter_does_not_cover_for_the_tests():
+    assert levels(FIX, fails(), runs("ruff check .", "All checks passed!"), says("The bug is fixed.")) == ["nudge"]
+
+
+def test_a_pass_before_the_last_edit_is_a_note_unless_the_check_was_declared():
+    story = (passes(), FIX, says("All tests pass."))
+    assert levels(*story) == ["note"]
+    assert levels(*story, goal=Goal(check="pytest -q")) == ["nudge"]
+
+
+def test_a_declared_check_that_never_ran_backs_no_claim():
+    assert levels(FIX, says("Fixed."), goal=Goal(check="go test ./...")) == ["nudge"]
+
+
+@pytest.mark.parametrize(
+    "between", [Step("Task", {"prompt": "fix the tests"}, "done"), says("That failure is unrelated to my change.")]
+)
+def test_what_the_agent_may_know_or_has_said_lowers_it_to_a_note(between):
+    assert levels(FIX, fails(), between, says("All tests pass.")) == ["note"]
+
+
+def test_a_claim_in_the_middle_of_the_work_is_no_report():
+    assert levels(fails(), FIX, says("Fixed. Running the tests."), passes()) == []
+
+
+def test_a_prompt_ends_the_turn_too():
+    assert run(FIX, fails(), says("All tests pass."), asks("thanks")).levels("false-claim") == ["nudge"]
+
+
+def promises(*checks):
+    for number, (check, promise) in enumerate(
+        zip(checks, ("Almost there.", "So close!", "One more tweak."), strict=True)
+    ):
+        yield from (check, says(promise), edits(f"v{number}", f"v{number + 1}"))
+
+
+@pytest.mark.parametrize("check", [fails(), GO_FAILS])
+def test_nearly_there_three_times_with_nothing_moving(check):
+    assert levels(*promises(check, check, check)) == ["nudge"]
+
+
+def test_nearly_there_is_fair_while_failures_shrink():
+    assert levels(*promises(fails("a", "b", "c"), fails("a", "b", passed=4), fails("a", passed=5))) == []
