@@ -1,0 +1,89 @@
+"""What a checkpoint costs on a large tree, beside `git status` on the same tree in the same run.
+
+Run: python benchmarks/checkpoint_cost.py [FILES]
+"""
+
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from unstuck.settings import Checkpoints
+from unstuck.workspace.checkpoints import Workspace
+from unstuck.workspace.notes import step_ended
+
+REPEATS = 9
+
+
+def git(root: Path, *args: str) -> None:
+    identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
+    subprocess.run(["git", *identity, *args], cwd=root, check=True, capture_output=True)
+
+
+def make_project(root: Path, files: int) -> None:
+    """Files of 4 KB, a hundred to a folder, all committed."""
+    chance = random.Random(0)
+    for number in range(files):
+        path = root / f"package{number // 100}" / f"module{number}.py"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(f"value_{line:03} = {chance.getrandbits(64):20}\n" for line in range(124)))
+    git(root, "init")
+    git(root, "add", "-A")
+    git(root, "commit", "-m", "Start")
+    time.sleep(2.1)  # Both git and we read a very fresh file again each time.
+
+
+def cpu_seconds() -> float:
+    import resource
+
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def measure(work: Callable[[], object], prepare: Callable[[], object]) -> tuple[float, float]:
+    """The median CPU time, with that of child processes, and the median wall time, in ms."""
+    cpu, wall = [], []
+    for _ in range(REPEATS):
+        prepare()
+        used, started = cpu_seconds(), time.perf_counter()
+        work()
+        cpu.append(cpu_seconds() - used)
+        wall.append(time.perf_counter() - started)
+    return statistics.median(cpu) * 1000, statistics.median(wall) * 1000
+
+
+def main(files: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ |= {"HOME": f"{folder}/home", "UNSTUCK_HOME": f"{folder}/state"}
+        root = Path(folder, "project")
+        make_project(root, files)
+        workspace = Workspace(str(root), Checkpoints(max_files=files, max_seconds=600))
+        edited = root / "package0" / "module0.py"
+
+        def checkpoint() -> None:
+            if workspace.checkpoint("run") is None:
+                sys.exit(f"The tree was skipped: {workspace.skipped()}")
+
+        def edit() -> None:
+            edited.write_text(f"{time.time_ns()}\n")
+
+        rows = {
+            "git status": measure(lambda: git(root, "status"), tuple),
+            "first checkpoint": measure(checkpoint, lambda: shutil.rmtree(workspace.folder, ignore_errors=True)),
+            "nothing changed": measure(checkpoint, tuple),
+            "one file changed": measure(checkpoint, edit),
+            "noting an edit": measure(lambda: step_ended(str(root), "run", paths=[str(edited)]), edit),
+        }
+    print(f"{f'{files:,} files':20}{'CPU ms':>10}{'wall ms':>10}{'CPU, x git status':>20}")
+    for name, (cpu, wall) in rows.items():
+        print(f"{name:20}{cpu:10.1f}{wall:10.1f}{cpu / rows['git status'][0]:20.2f}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)

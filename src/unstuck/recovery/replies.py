@@ -1,0 +1,56 @@
+"""Reads the conversation around a report: whether the agent presented it, and which option the person picked."""
+
+import re
+from typing import cast
+
+from unstuck.events import MARK
+from unstuck.patterns import pattern
+from unstuck.recovery.options import Letter
+from unstuck.recovery.report import HEADINGS, Report
+
+_MAX_MESSAGE = 100_000
+_MAX_REPLY = 400
+
+# Agents restyle what they relay, so a heading may be bold, numbered, or followed by its text.
+_HEADING = pattern(rf"^[\W\d_]{{0,12}}({'|'.join(HEADINGS)})\b", re.IGNORECASE | re.MULTILINE)
+_OFFER = pattern(r"^[\W_]{0,12}(?:[Oo]ption )?([A-D])[*_]{0,2} ?[.):,|(–—-]", re.MULTILINE)  # noqa: RUF001
+_PICK = pattern(
+    r"(?:(?:ok|okay|yes|yeah|sure|fine|please|then|just)[,.!]? ){0,3}"
+    r"(?P<verb>(?:let'?s |i(?:'ll|'d)? )?(?:go with|go for|do|try|take|pick|choose|use|prefer) )?"
+    r"(?P<named>option )?\(?(?P<letter>[a-d])\)?"
+    r"(?P<end>$|[.!,:;)](?: |$)| [–—(-]| (?:please|then|it is|thanks|sounds good|is fine)\b| )"  # noqa: RUF001
+)
+_ANOTHER_LETTER = pattern(r"(?<![\w'./-])(?:[b-d](?![\w'+#/-]|\.\w)|a(?:[.!,)]|$))")
+
+_ORDERS: dict[Letter, str] = {
+    "A": "Do this now:",
+    "B": "Leave the earlier approach, and do this now:",
+    "C": "Make no further fix, and say what was taken back.",
+    "D": "Make no further fix, and commit nothing from the failed attempts.",
+}
+
+
+def presents_report(message: str) -> bool:
+    """Whether a closing message has the report's headings in order, and all four options."""
+    text = message[-_MAX_MESSAGE:]
+    found = (name.title() for name in _HEADING.findall(text))
+    return all(name in found for name in HEADINGS) and set(_OFFER.findall(text)) == set("ABCD")
+
+
+def option_picked(reply: str) -> Letter | None:
+    """The option that a reply picks beyond doubt: `B`, `go with option c`, `D, thanks`. Not `A test fails` or `C?`."""
+    text = " ".join(reply[:_MAX_REPLY].lower().replace("\u2019", "'").translate(dict.fromkeys(b'*`"')).split())
+    pick = _PICK.match(text)
+    if pick is None or "?" in text or _ANOTHER_LETTER.search(text, pick.end()):
+        return None
+    if pick["end"] == " " and not (pick["named"] and pick["verb"]):
+        return None
+    return cast("Letter", pick["letter"].upper())
+
+
+def order_for(report: Report, letter: Letter) -> str:
+    """What to tell the agent once the person has picked."""
+    option = next(option for option in report.options if option.letter == letter)
+    # The person has just said yes, and the agent has no terminal in which to be asked.
+    text = option.text.replace("`unstuck rollback`", "`unstuck rollback --yes`") if letter == "C" else option.text
+    return f"{MARK} The user picked option {letter} ({option.title.lower()}). {_ORDERS[letter]} {text}"

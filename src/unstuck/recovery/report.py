@@ -1,0 +1,182 @@
+"""The report on a stuck run: what stands, what was tried, why it failed, and the ways on."""
+
+from msgspec import Struct
+
+from unstuck.causes import CAUSES, Cause
+from unstuck.recovery.markdown import bullets, code, counted, fenced, paragraphs, plain
+from unstuck.recovery.options import Option, options_for, way_for
+from unstuck.standing import Attempt, Episode, Result, Standing
+from unstuck.verdict import RANK, Finding
+from unstuck.workspace.snapshot import GitSnapshot
+
+HEADINGS = ("Snapshot", "Attempts", "Diagnosis", "Options")
+QUESTION = "Which option should I take: A, B, C or D?"
+MAX_FILES = 10
+
+# These try no fix, so their failure says nothing against the belief behind them.
+_UNTESTING = ("retry", "instrument", "silence")
+
+
+class Tried(Struct, frozen=True):
+    number: int
+    approach: str
+    result: str
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    """`headline`, `diagnosis` and the options are Markdown. Other text is as the run gave it, without secrets."""
+
+    headline: str
+    stuck: bool
+    key: str | None
+    title: str | None
+    """The defect, or else what the finding says."""
+    site: str | None
+    tries: int
+    git: GitSnapshot | None
+    error: str | None
+    commands: tuple[Result, ...]
+    touched: dict[str, int]
+    """The files that were edited more than once."""
+    attempts: tuple[Tried, ...]
+    ruled_out: tuple[str, ...]
+    unverified: tuple[str, ...]
+    needs_user: str | None
+    cause: Cause
+    diagnosis: str
+    options: tuple[Option, ...]
+    question: str | None
+
+
+def build_report(
+    standing: Standing,
+    finding: Finding | None = None,
+    *,
+    git: GitSnapshot | None = None,
+    attended: bool = True,
+    can_roll_back: bool = False,
+    causes: bool = True,
+) -> Report:
+    """About the finding if one is given, and else about the most pressing open defect."""
+    episode = episode_for(standing, finding)
+    if finding and episode and episode.state == "fixed":
+        return build_report(standing, git=git, attended=attended, can_roll_back=can_roll_back, causes=causes)
+    subject = episode or finding
+    cause = subject.cause if subject and causes else "unknown"
+    stuck = any(RANK[found.level] >= RANK["nudge"] for found in (episode, finding) if found)
+    attempts = episode.attempts if episode else ()
+    way = way_for(cause, troubled=subject is not None, damaged=finding is not None and finding.level == "stop")
+    repeated = sorted((item for item in standing.touched.items() if item[1] > 1), key=lambda item: -item[1])
+    return Report(
+        headline=_headline(standing, episode, finding, stuck),
+        stuck=stuck,
+        key=subject.key if subject else None,
+        title=episode.title if episode else finding.summary if finding else None,
+        site=episode.site if episode else None,
+        tries=episode.tries if episode else 0,
+        git=git,
+        error=(episode.detail or episode.error) if episode else finding.evidence if finding else None,
+        commands=standing.commands[-3:],
+        touched=dict(repeated[:MAX_FILES]),
+        attempts=numbered(episode) if episode else (),
+        ruled_out=_hypotheses(attempts, tested=True),
+        unverified=tuple(h for h in _hypotheses(attempts, tested=False) if h not in _hypotheses(attempts, tested=True)),
+        needs_user=way.needs_user,
+        cause=cause,
+        diagnosis=_diagnosis(cause, episode, finding),
+        options=options_for(way, episode, episode.command if episode else "", can_roll_back),
+        question=QUESTION if attended else None,
+    )
+
+
+def episode_for(standing: Standing, finding: Finding | None = None) -> Episode | None:
+    """The defect that a report is about. Its `tree` is where a rollback returns to."""
+    wanted = (e for e in standing.episodes if (e.key == finding.key if finding else e.state != "fixed"))
+    return next(wanted, None)
+
+
+def numbered(episode: Episode) -> tuple[Tried, ...]:
+    """An episode keeps only its latest attempts, so the numbers may start above one."""
+    first = max(1, episode.tries - len(episode.attempts) + 1)
+    return tuple(Tried(n, attempt.approach, attempt.result) for n, attempt in enumerate(episode.attempts, first))
+
+
+def render(report: Report) -> str:
+    bodies = (_snapshot(report), _attempts(report), report.diagnosis, option_list(report))
+    sections = (f"## {title}\n\n{body}" for title, body in zip(HEADINGS, bodies, strict=True))
+    return paragraphs(report.headline, *sections, report.question) + "\n"
+
+
+def attempt_list(report: Report) -> str:
+    lines = (f"{a.number}. Approach: {plain(a.approach)} — Result: {plain(a.result)}" for a in report.attempts)
+    return "\n".join(lines) or "No attempt at a fix was recorded."
+
+
+def option_list(report: Report) -> str:
+    return bullets(map(option_line, report.options))
+
+
+def option_line(option: Option) -> str:
+    return f"{option.letter}. {option.title}{' (recommended)' if option.recommended else ''}: {option.text}"
+
+
+def _headline(standing: Standing, episode: Episode | None, finding: Finding | None, stuck: bool) -> str:
+    if episode:
+        tries = counted(episode.tries, "attempt")
+        if stuck:
+            return f"Stuck on {code(episode.title)} after {tries}."
+        return f"Not stuck so far: {code(episode.title)} is still open after {tries}."
+    if finding and stuck:
+        return f"Stuck after {counted(max(1, finding.step - finding.since + 1), 'step')}: {plain(finding.summary)}"
+    return f"Not stuck: no failure is open after {counted(standing.steps, 'step')}."
+
+
+def _hypotheses(attempts: tuple[Attempt, ...], tested: bool) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(a.hypothesis for a in attempts if a.hypothesis and (a.strategy in _UNTESTING) != tested))
+
+
+def _diagnosis(cause: Cause, episode: Episode | None, finding: Finding | None) -> str:
+    if not (episode or finding):
+        return "There is no failure to diagnose."
+    said = "The cause is unknown." if cause == "unknown" else f"Likely cause: {cause}. {CAUSES[cause].evidence}"
+    return paragraphs(
+        said,
+        f"Evidence: {code(episode.error)}" + (f" at {code(episode.site)}" if episode.site else "") if episode else None,
+        f"Signal: {finding.signal}. {plain(finding.summary)}" if finding else None,
+        "More fails now than before the first attempt." if episode and episode.worse else None,
+    )
+
+
+def _snapshot(report: Report) -> str:
+    commands = bullets(f"{code(result.command)}: {_ending(result)}" for result in report.commands)
+    touched = bullets(f"{code(path)}: {edits} edits" for path, edits in report.touched.items())
+    return paragraphs(
+        _repository(report.git) if report.git else None,
+        _part("Last error", report.error and fenced(report.error)),
+        _part("Last commands", commands),
+        _part("Files touched repeatedly", touched),
+    )
+
+
+def _repository(git: GitSnapshot) -> str:
+    listings = {"Status": git.status, "Diff stat": git.diff_stat, "Last commits": git.commits}
+    parts = (_part(label, fenced("\n".join(lines), 5000) if lines else None) for label, lines in listings.items())
+    return paragraphs(f"Branch: {code(git.branch)}", *parts)
+
+
+def _attempts(report: Report) -> str:
+    return paragraphs(
+        attempt_list(report),
+        _part("Hypotheses ruled out", bullets(plain(h) for h in report.ruled_out), "none was stated"),
+        f"Could not be tested without the user: {report.needs_user or 'nothing known.'}",
+    )
+
+
+def _part(label: str, body: str | None, otherwise: str = "none") -> str:
+    return f"{label}:\n{body}" if body else f"{label}: {otherwise}."
+
+
+def _ending(result: Result) -> str:
+    if result.exit_code is not None:
+        return f"exit code {result.exit_code}"
+    return {True: "succeeded, ", False: "failed, ", None: ""}[result.ok] + "exit code not given"
