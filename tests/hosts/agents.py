@@ -1,7 +1,6 @@
 """Stand-ins for the agent programs: each sends the payloads, and writes the transcript, that the real one does."""
 
 import json
-import os
 import time
 from itertools import count, pairwise
 from pathlib import Path
@@ -64,7 +63,7 @@ class Agent:
 
     def __init__(self, session="session-1", **extras):
         self.transcript = Path.home() / f"{session}{extras.get('agent_id', '')}.jsonl"
-        self.about = {"session_id": session, "cwd": os.getcwd(), "transcript_path": str(self.transcript)} | extras
+        self.about = {"session_id": session, "cwd": str(Path.cwd()), "transcript_path": str(self.transcript)} | extras
 
     def sends(self, event, **fields):
         return Reply(send(self.host, self.about | {"hook_event_name": event} | fields))
@@ -86,7 +85,7 @@ class Agent:
         return self.calls(*self.edit_call(path, old, new), error or "Updated.", int(bool(error)), **options)
 
     def edit_call(self, path, old, new):
-        return self.editor, {"file_path": os.path.abspath(path), "old_string": old, "new_string": new}
+        return self.editor, {"file_path": str(Path.cwd() / path), "old_string": old, "new_string": new}
 
     def calls(self, tool, args, output, exit_code, asking=True):
         """The reply that the agent last got about this call."""
@@ -183,7 +182,7 @@ class Opencode(Agent):
     host, shell = "opencode", "bash"
 
     def edit_call(self, path, old, new):
-        return "edit", {"filePath": os.path.abspath(path), "oldString": old, "newString": new}
+        return "edit", {"filePath": str(Path.cwd() / path), "oldString": old, "newString": new}
 
     def result(self, use, output, exit_code):
         if use["tool_name"] == self.shell:

@@ -1,5 +1,5 @@
 import json
-import os
+from pathlib import Path
 
 import pytest
 
@@ -25,8 +25,8 @@ def test_a_goal_reaches_a_run_under_way_and_survives_compaction(claude):
 def test_the_scope_binds_sub_agents_until_it_is_cleared(claude):
     unstuck("goal", "--scope", "src/**")
     claude.hears("Go.")
-    child = Claude(agent_id="child", agent_type="general", cwd=os.path.abspath("src"))
-    os.mkdir(".git")
+    child = Claude(agent_id="child", agent_type="general", cwd=str(Path.cwd() / "src"))
+    Path(".git").mkdir()
     assert not child.edits("a", "b", "src/calc.py").blocks
     assert child.edits("a", "b", "setup.py").blocks
     assert claude.edits("a", "b", "setup.py").blocks
@@ -81,7 +81,7 @@ def test_muting_the_last_finding_holds_for_later_runs_and_can_be_undone(claude):
     assert json.loads(unstuck("mute", "--list", "--json").stdout)["kind"] == "finding"
     assert "Unmuted" in unstuck("mute", "--undo").stdout
     assert Claude("session-3").guesses(2)[1].told
-    assert os.listdir() == []
+    assert list(Path.cwd().iterdir()) == []
 
 
 def test_the_command_in_the_notice_mutes_the_finding(claude):

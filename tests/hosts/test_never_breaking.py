@@ -61,7 +61,7 @@ def test_a_removed_interpreter_or_package_is_logged(tmp_path):
 def test_modules_in_the_project_are_never_imported(monkeypatch):
     for name in ("unstuck", "msgspec", "sqlite3"):
         Path(f"{name}.py").write_text("raise SystemExit(2)")
-    monkeypatch.setenv("PYTHONPATH", os.getcwd())
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
     hook()
     assert (len(stored_runs()), errors()) == (1, "")
 

@@ -1,7 +1,7 @@
-import os
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -75,7 +75,7 @@ def test_a_migration_keeps_what_is_there_and_an_older_release_declines():
 def test_a_writer_that_is_killed_loses_only_its_own():
     with open_store(create=True) as store:
         add_run(store)
-    size = os.path.getsize(store_path())
+    size = Path(store_path()).stat().st_size
     # It writes more than SQLite's cache holds, so the file itself is half changed when the process dies.
     writer = """
 import os
@@ -87,7 +87,7 @@ with open_store() as store, store.transaction():
     os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", writer]).returncode == -9
-    assert os.path.getsize(store_path()) > size
+    assert Path(store_path()).stat().st_size > size
     with open_store() as store:
         store.check()
         assert list(store.events("run")) == [Prompt("Go.")]

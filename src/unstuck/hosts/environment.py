@@ -1,9 +1,11 @@
 """What the environment tells about who is there: a person, a supervisor, or only the agent."""
 
 import os
+import time
 from collections.abc import Iterable
 
 from unstuck.errors import UnstuckError
+from unstuck.hosts.markers import STALE_SECONDS
 from unstuck.hosts.protocol import Payload, adapter
 from unstuck.store import Run
 
@@ -33,7 +35,7 @@ def refuse_agents(command: str, runs: Iterable[Run]) -> None:
     for run in runs:
         mark, session = _AGENT_SHELLS[run.host]
         inside = mark in os.environ and os.environ.get(session, run.id) in (run.id, run.parent)
-        if inside and run.phase in ("working", "halting"):
+        if inside and run.phase in ("working", "halting") and run.updated > time.time() - STALE_SECONDS:
             raise UnstuckError(
                 f"`unstuck {command}` is for the user, and this is the shell of an agent at work."
                 " Agent: tell the user what you need. User: run it in a terminal of your own."

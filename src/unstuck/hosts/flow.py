@@ -9,13 +9,16 @@ from msgspec.structs import replace
 from unstuck.config import load_settings, project_root
 from unstuck.errors import UnstuckError
 from unstuck.events import Call, Prompt, Step
-from unstuck.hosts import EVENTS, TIMEOUT_SECONDS, errorlog, markers, wording
+from unstuck.hosts import EVENTS, errorlog, markers, wording
 from unstuck.hosts.environment import is_attended, supervisor
 from unstuck.hosts.live import LiveRun
 from unstuck.hosts.protocol import Payload, adapter, read_payload
 from unstuck.settings import Settings
 from unstuck.store import CorruptStore, Response, Run, Store, open_store
 from unstuck.verdict import Verdict
+
+_TWIN_SECONDS = 5
+"""How long a payload is remembered, in case a second hook has been sent the same one."""
 
 
 def answer(host: str, data: bytes, arrived: float) -> bytes:
@@ -47,7 +50,7 @@ def _guard(host: str, payload: Payload, project: str, settings: Settings, checks
         run.updated = time.time()
         live = LiveRun(store, run, settings)
         verdict = _together([_carry_out(live, payload, verdict) for verdict in _judge(live, payload)])
-        run.answered = {key: when for key, when in run.answered.items() if when > arrived - TIMEOUT_SECONDS / 10}
+        run.answered = {key: when for key, when in run.answered.items() if when > arrived - _TWIN_SECONDS}
         run.answered[checksum] = time.time()
         live.save()
     if payload.moment == "call":

@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 import time
+from contextlib import suppress
+from types import ModuleType
 from typing import NoReturn
 
 from unstuck.hosts import TIMEOUT_SECONDS
@@ -12,10 +14,9 @@ from unstuck.hosts import TIMEOUT_SECONDS
 def main(host: str) -> NoReturn:
     arrived = time.time()
     gc.disable()
-    # msgspec loads this, and `inspect` with it, whenever it is installed. That costs as much as starting Python.
-    sys.modules.setdefault("typing_extensions", None)  # type: ignore[arg-type]
     try:
         _give_up_after(TIMEOUT_SECONDS - 10)
+        _load_msgspec_lightly()
         from unstuck.hosts.flow import answer
         from unstuck.hosts.protocol import MAX_PAYLOAD_BYTES
 
@@ -24,8 +25,29 @@ def main(host: str) -> NoReturn:
     except Exception as error:
         from unstuck.hosts import errorlog
 
-        errorlog.record(host, error)
+        with suppress(OSError):  # `doctor` finds a state folder that cannot be written to by itself.
+            errorlog.record(host, error)
     os._exit(0)  # Everything is on disk, and an orderly shutdown would only free memory.
+
+
+def _load_msgspec_lightly() -> None:
+    """Keeps out what msgspec loads and a hook never uses, which together costs more than starting Python."""
+    hollow = ModuleType("hollow")
+    hollow.__dict__["__getattr__"] = lambda name: lambda: None
+    # It does without typing_extensions if that is missing. `platform` comes by way of `uuid`.
+    stand_ins = {
+        "typing_extensions": None,
+        "platform": hollow,
+        "msgspec.inspect": hollow,
+        "msgspec._json_schema": hollow,
+    }
+    absent = {name: module for name, module in stand_ins.items() if name not in sys.modules}
+    sys.modules.update(absent)  # type: ignore[arg-type]
+    try:
+        import msgspec  # noqa: F401
+    finally:
+        for name in absent:
+            del sys.modules[name]
 
 
 def _give_up_after(seconds: int) -> None:

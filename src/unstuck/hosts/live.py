@@ -25,16 +25,15 @@ class LiveRun:
     def take_goal(self) -> None:
         """Adopts a goal that the user has declared since. Of a parent's goal, only the scope binds a sub-agent."""
         run = self.run
-        if run.parent is None:
-            goal = self.store.next_goal(run.project)
-        else:
+        if run.parent:
             parent = self.store.run(run.parent)
-            goal = Goal(scope=parent.goal.scope) if parent and parent.goal and parent.goal.scope else None
-        if goal is None:
-            return
-        if run.parent is None:
+            goal = Goal(scope=parent.goal.scope if parent and parent.goal else ())
+        elif declared := self.store.next_goal(run.project):
+            goal = declared
             self.store.set_next_goal(run.project, None)
-        if goal != run.goal:
+        else:
+            return
+        if goal != (run.goal or Goal()):
             self.monitor.declare(goal)
             run.goal, run.goal_untold = (None if goal == Goal() else goal), True
 

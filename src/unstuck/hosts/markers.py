@@ -11,8 +11,8 @@ FOLDER = "armed"
 UNANSWERED = "unanswered"
 """Stands for a call whose result no hook has reported yet. On Codex that is the only trace of a failed edit."""
 
-# Every event of a live run renews its marker, so one this old was left by a run that was killed.
-_STALE_SECONDS = 3600
+STALE_SECONDS = 3600
+"""A run that has been silent for so long is idle or was killed. Its next event, if any, renews its marker."""
 
 
 def name_of(run_id: str) -> str:
@@ -32,5 +32,5 @@ def keep(host: str, name: str, *, present: bool) -> None:
 def sweep() -> None:
     with suppress(FileNotFoundError), os.scandir(os.path.join(state_folder(), FOLDER)) as markers:
         for marker in markers:
-            if marker.stat().st_mtime < time.time() - _STALE_SECONDS:
+            if marker.stat().st_mtime < time.time() - STALE_SECONDS:
                 os.unlink(marker.path)
