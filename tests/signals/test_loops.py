@@ -33,6 +33,12 @@ STUCK = {
         "same-result",
         edit_rounds(*(runs("node repro.js", f"10:00:0{second} rendered: null") for second in range(4))),
     ),
+    "a program that we do not know": ("same-result", edit_rounds(*[runs("stackctl validate", "missing: region")] * 4)),
+    "one edit lands again and again": ("repeated-calls", [edits("import os", "import os\nimport re")] * 4),
+    "calls that cannot start": (
+        "repeated-calls",
+        [runs(name, f"bash: {name}: command not found", 127) for name in ("nano", "vi", "gedit", "pico", "emacs")],
+    ),
     "one call": ("repeated-calls", [searches("Cart", "cart.py")] * 4),
     "a cycle": ("repeated-calls", [reads(), searches("Cart", "cart.py")] * 4),
     "a spin": ("repeated-calls", [runs("true"), runs(":"), runs("# thinking"), runs("true")]),

@@ -121,6 +121,23 @@ HEALTHY = {
     ],
     "a slip that is put right each time": [stale_edit("a"), reads(), edits("b", "c")] * 2 + [stale_edit("d")],
     "a failure that returns after a pass": [*guesses("a - b", "b - a"), edits("b - a", "a + b"), passes(), fails()],
+    "malformed replies, each put right at once": [
+        step
+        for n in range(4)
+        for step in (Step("malformed", {}, "Send one action.", failed=True), reads(f"{n}.py", f"{n}"))
+    ],
+    "each message of a test is new": [
+        step
+        for error in ("no such table", "column is missing", "row was not saved", "total is stale")
+        for step in (
+            edits("x", error),
+            runs("go test", f"--- FAIL: TestSave (0.00s)\n    db_test.go:9: {error}\nFAIL", 1),
+        )
+    ],
+    "a check that raced with a change in its batch": [
+        *guesses("a - b"),
+        *(edits("a - b", "b - a", batch="b1"), fails(batch="b1"), fails(batch="b2")),
+    ],
     "our own refusals": [runs("pytest", "[unstuck] Refused.", None, status="rejected")] * 4,
     "polls of an old error": [runs("sleep 5; tail log", "Error: connection refused", 0)] * 5,
     "a new task": [*guesses("a - b", "b - a"), asks("New task: write the release notes."), fails()],

@@ -27,7 +27,7 @@ def hear(text: str, progress: Progress, ladder: Ladder, cap: int) -> Verdict:
     if not capped and (intent == "task" or not progress.defects.open()):
         progress.begin_task()
     if intent == "direction":
-        progress.task.permissions = permissions
+        progress.task.permissions |= permissions
     ladder.episodes.clear()
     _take_request(text, progress, replaces=intent == "task")
     for defect in progress.defects.known.values():

@@ -3,6 +3,7 @@
 from unstuck.evidence.digest import digest
 from unstuck.evidence.facts import Facts
 from unstuck.evidence.outputs.outcome import Failure
+from unstuck.patterns import pattern
 from unstuck.progress.defect import Defect
 from unstuck.progress.work import Move, Work
 from unstuck.quoting import quote
@@ -10,6 +11,10 @@ from unstuck.standing import Attempt, Strategy
 
 _NAMED_MOVES = 2
 _DIFF_CHARACTERS = 800
+
+_COMPARISON = pattern(r"[aA]ssert|[eE]xpect|\bwant|[=!]=")
+_QUOTED = pattern(r"'[^']*'|\"[^\"]*\"|`[^`]*`")
+_WORD = pattern(r"\b[A-Za-z]{2,}\b")
 
 
 def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: list[Move]) -> bool:
@@ -19,26 +24,27 @@ def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: lis
         return False
     if defect.about_the_call:
         return True
-    if not moves:
+    if all(move.kind in ("unknown", "person") for move in moves):
         # The same call again is a blind retry. Another call is a way to see more.
-        return facts.action.key == defect.call
+        return facts.action.key == defect.call and not defect.raced
     if failure.test and error_kind(failure) not in defect.error_kinds:
         return False
     shows_more = facts.result not in defect.results
-    return not (shows_more and all(_is_inquiry(move, facts) for move in moves))
+    return not (shows_more and all(_is_inquiry(move) for move in moves))
 
 
 def error_kind(failure: Failure) -> int:
     """Tells a test that now gets further from one that fails in the same way with other values."""
-    first_word = failure.error.split(maxsplit=1)[0].rstrip(":") if failure.error.strip() else ""
-    is_exception = first_word.endswith(("Error", "Exception")) and "Assert" not in first_word
-    return digest(first_word if is_exception else failure.cause)
+    error = failure.error[:300]
+    if _COMPARISON.search(error) or (failure.test or error) in error:
+        return 0
+    return digest(" ".join(_WORD.findall(_QUOTED.sub("", error))))
 
 
-def _is_inquiry(move: Move, facts: Facts) -> bool:
+def _is_inquiry(move: Move) -> bool:
     """A move that is meant to show something, not to fix it."""
     if move.kind != "edit":
-        return move.kind != "environment" or facts.action.kind == "check"
+        return move.kind not in ("environment", "revert")
     return move.role in ("scratch", "docs") or not move.traits.isdisjoint(("diagnostic", "adds-test"))
 
 

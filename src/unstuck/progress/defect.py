@@ -17,6 +17,7 @@ class Defect(Struct, kw_only=True, omit_defaults=True):
     test: str | None = None
     tree: str | None = None
     failed_at_first: int = 1
+    fewest_failed: int = 1
 
     # The latest sighting.
     error: str = ""
@@ -34,6 +35,8 @@ class Defect(Struct, kw_only=True, omit_defaults=True):
     edited_path: str | None = None
     """The file that a rejected edit was meant for."""
     batch: str | None = None
+    raced: bool = False
+    """It ran in one batch with a change, and may not have seen it."""
     clipped: bool = False
 
     state: Literal["open", "hidden", "fixed"] = "open"
@@ -64,8 +67,12 @@ class Defect(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def about_the_call(self) -> bool:
-        """It lies outside the code, so another spelling of the call is an attempt, not a closer look."""
-        return self.edited_path is not None or not CAUSES[self.cause].in_code
+        """The call itself fails, so another spelling of it is an attempt, not a closer look."""
+        return self.test is None and (self.check is None or not CAUSES[self.cause].in_code)
+
+    @property
+    def in_code(self) -> bool:
+        return self.edited_path is None and CAUSES[self.cause].in_code
 
     def episode(self) -> Episode:
         return Episode(

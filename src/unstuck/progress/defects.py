@@ -20,6 +20,7 @@ _ATTEMPTS = 8
 _EDITS = 24
 # A slip that comes back after this many steps is a new slip.
 _SLIP_STEPS = 8
+_PURSUED_STEPS = 20
 _HIDDEN_STEPS = 12
 
 
@@ -47,12 +48,15 @@ class Defects(Struct, omit_defaults=True):
                 if self.recalled and failure.cause != "tool-error" and history is not None:
                     self._charge_recalled(defect)
                     attempted.append(defect)
-            elif improved:
+            elif improved or (
+                not defect.test and (facts.outcome.failed or defect.fewest_failed) < defect.fewest_failed
+            ):
                 defect.lift()
             elif not work.stashed and counts_as_attempt(defect, failure, facts, moves := work.since(defect.last_seen)):
                 _charge(defect, attempt_from(defect, facts, moves, work, step, quote(failure.error, 100)), moves)
                 attempted.append(defect)
             _update(defect, failure, step, facts, history)
+            defect.raced = facts.step.batch is not None and facts.step.batch == work.last_move_batch
             sighted.append(defect)
         return sighted, attempted
 
@@ -122,7 +126,8 @@ def _is_stale(defect: Defect, step: int) -> bool:
         return False
     if defect.state == "hidden":
         return step - defect.last_seen > _HIDDEN_STEPS
-    return defect.about_the_call and defect.level is None and step - defect.last_seen > _SLIP_STEPS
+    pursued = defect.level is not None or defect.call_kind in ("check", "install")
+    return defect.about_the_call and step - defect.last_seen > (_PURSUED_STEPS if pursued else _SLIP_STEPS)
 
 
 def _would_show(defect: Defect, facts: Facts, checks: Checks, history: History | None) -> bool:
@@ -139,7 +144,9 @@ def _would_show(defect: Defect, facts: Facts, checks: Checks, history: History |
         if outcome.ok is None:
             return same and history.check.kind == "script"
         return same or defect.about_the_call or (earlier is not None and _covers(history.check, earlier.check, defect))
-    if outcome.ok is False:
+    if defect.call_kind == "noop":
+        return action.kind != "noop"
+    if outcome.ok is False or (action.kind == "install" and action.key != defect.call):
         return False
     return action.key == defect.call or (action.kind == defect.call_kind and _program(facts) == defect.program)
 
@@ -167,16 +174,22 @@ def _charge(defect: Defect, attempt: Attempt, moves: list[Move]) -> None:
     defect.tries += 1
     defect.strikes += 1
     push(defect.attempts, attempt, _ATTEMPTS)
+    if defect.test and defect.cause == "test-failure" and any(_comes_back(move, defect) for move in moves):
+        defect.cause = "suspect-test"
     for move in moves:
-        if move.region is None or defect.about_the_call or "diagnostic" in move.traits:
+        if move.region is None or not defect.in_code or "diagnostic" in move.traits:
             continue
-        if move.shape in defect.shapes[:-1] and defect.test and defect.cause == "test-failure":
-            defect.cause = "suspect-test"
         if move.before not in defect.versions or not move.before:
             push(defect.originals, move.before, _EDITS)
         push(defect.versions, move.after, _EDITS)
         push(defect.shapes, move.shape, _EDITS)
         push(defect.regions, move.region, _EDITS)
+
+
+def _comes_back(move: Move, defect: Defect) -> bool:
+    """A fix that failed, was replaced, and is now put back."""
+    replaces_another = move.before != move.after and move.before in (*defect.versions, *defect.originals)
+    return move.role == "source" and move.shape in defect.shapes and replaces_another and move.added > 0
 
 
 def _update(defect: Defect, failure: Failure, step: int, facts: Facts, history: History | None) -> None:
@@ -189,6 +202,7 @@ def _update(defect: Defect, failure: Failure, step: int, facts: Facts, history: 
     if (defect.cause, failure.cause) != ("suspect-test", "test-failure"):
         defect.cause = failure.cause
     defect.failed_now = facts.outcome.failed or len(facts.outcome.failures)
+    defect.fewest_failed = min(defect.failed_now, defect.fewest_failed) if defect.since < step else defect.failed_now
     defect.command, defect.call = quote(action.summary), action.key
     defect.call_kind, defect.program = action.kind, _program(facts)
     defect.check = history.check.key if history else None

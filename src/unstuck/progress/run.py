@@ -62,28 +62,33 @@ class Progress(Struct, omit_defaults=True):
     last_progress: Result | None = None
     last_tree: int = 0
     """The latest step that came with a working tree."""
-    signal_notes: dict[str, Any] = {}
+    run_notes: dict[str, Any] = {}
 
-    def notes(self, signal: str, kind: type[Notes]) -> Notes:
-        """A signal's own memory: a Struct with defaults, which it must keep bounded. A new task clears it."""
-        notes = self.signal_notes.get(signal)
+    def notes(self, signal: str, kind: type[Notes], lasting: bool = False) -> Notes:
+        """A signal's own memory: a Struct with defaults, kept bounded. A new task clears it, unless it is lasting."""
+        shelf = self.run_notes if lasting else self.task.notes
+        notes = shelf.get(signal)
         if not isinstance(notes, kind):
-            notes = self.signal_notes[signal] = kind() if notes is None else msgspec.convert(notes, kind)
+            notes = shelf[signal] = kind() if notes is None else msgspec.convert(notes, kind)
         return notes
 
     def declare(self, goal: Goal) -> None:
         self.task.declared = replace(goal, text=passage(goal.text))
+        if goal.text:
+            from unstuck.evidence.words.requests import permissions_of
+
+            self.task.permissions |= permissions_of(goal.text)
         if goal.check:
             checks = action_of("bash", {"command": goal.check}).checks
             self.task.declared_checks = tuple(check.key for check in checks) or (goal.check,)
 
     def begin_task(self) -> None:
         """Forget the trouble with the last task. What the agent has read and edited stays."""
-        task = self.task
-        self.task = Task(task.declared, since=self.steps, started=self.time, declared_checks=task.declared_checks)
+        declared = self.task.declared
+        self.task = Task(since=self.steps, started=self.time)
+        self.declare(declared)
         self.defects.known.clear()
         self.checks.histories.clear()
-        self.signal_notes.clear()
 
     def hear_person(self) -> None:
         # It belongs to the next step, so that it comes after the latest sighting.

@@ -1,5 +1,7 @@
 """What the agent has been asked to do."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from unstuck.goal import Goal
@@ -18,6 +20,8 @@ class Task(Struct, omit_defaults=True):
     predicted_seconds: float | None = None
     declared_checks: tuple[str, ...] = ()
     """The keys of the checks in the declared command."""
+    notes: dict[str, Any] = {}
+    """The signals' own memories."""
 
     @property
     def text(self) -> str:

@@ -10,7 +10,7 @@ from unstuck.evidence.facts import Facts
 from unstuck.progress.bounded import push, remember
 from unstuck.quoting import quote
 
-MoveKind = Literal["edit", "revert", "environment", "wait", "stash", "person"]
+MoveKind = Literal["edit", "revert", "environment", "wait", "stash", "person", "unknown"]
 
 _MOVES = 48
 _FILES = 64
@@ -51,6 +51,7 @@ class Work(Struct, omit_defaults=True):
     """The latest step that edited a file; and likewise below."""
     last_move: int = 0
     last_look: int = 0
+    last_move_batch: str | None = None
     stashed: bool = False
     """The agent's changes are put aside, so a check shows the baseline."""
     staged: list[str] = []
@@ -80,8 +81,10 @@ class Work(Struct, omit_defaults=True):
             self._record_effects(step, facts, in_detail)
         elif action.kind in ("other", "delegate", "poll") and facts.outcome.ok is not False:
             # A call that we do not understand may have changed anything.
-            kind: MoveKind = "wait" if action.kind == "poll" else "environment"
+            kind: MoveKind = "wait" if action.kind == "poll" else "unknown"
             self.add(Move(step, kind, text=quote(action.summary, 60) if in_detail else ""))
+        if self.last_move == step and not action.checks:
+            self.last_move_batch = facts.step.batch
 
     def _follow_index(self, facts: Facts) -> None:
         for command in facts.action.commands:

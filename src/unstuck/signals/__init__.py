@@ -2,7 +2,7 @@
 
 A signal's module has one function for each kind of trigger that it lists. Each returns an Alarm or None:
 
-    on_step(progress, seen, limits)             `step`, `look`, `poll`, `edit`, `check`, `attempt`
+    on_step(progress, seen, limits)             `step`, `look`, `poll`, `edit`, `effect`, `check`, `attempt`
     on_call(progress, action, changes, limits)  `call`: before it runs. A `stop` refuses it
     on_message(progress, text, limits)          `message`: any words of the agent's
     on_report(progress, text, limits)           `report`: its last words of a turn
@@ -21,26 +21,28 @@ from typing import Literal
 from unstuck.progress.run import Observation
 from unstuck.signals.alarm import Alarm
 
-Trigger = Literal["step", "look", "poll", "edit", "check", "attempt", "call", "message", "report", "provider-error"]
+Trigger = Literal[
+    "step", "look", "poll", "edit", "effect", "check", "attempt", "call", "message", "report", "provider-error"
+]
 
 # Of two alarms at one level, the earlier here gives the message.
 SIGNALS: dict[str, tuple[Trigger, ...]] = {
-    "test-tampering": ("call", "edit", "check"),
-    "out-of-scope": ("call", "step"),
+    "test-tampering": ("call", "edit", "effect", "check"),
+    "out-of-scope": ("call", "edit", "effect"),
     "same-failure": ("step",),
     "flaky": ("check",),
-    "suppression": ("edit", "check", "step"),
+    "suppression": ("edit", "effect"),
     "workaround-trap": ("edit",),
     "goal-drift": ("edit", "check", "message", "report"),
     "false-claim": ("message", "report"),
-    "same-result": ("check",),
+    "same-result": ("step",),
     "repeated-calls": ("step",),
     "nothing-new": ("step",),
     "plateau": ("check",),
     "endless-wait": ("poll",),
-    "revert": ("edit",),
-    "churn": ("edit",),
-    "sprawl": ("attempt",),
+    "revert": ("edit", "check"),
+    "churn": ("edit", "attempt"),
+    "sprawl": ("check",),
     "off-target": ("attempt",),
     "shotgun": ("attempt",),
     "overrun": ("step",),
@@ -64,6 +66,8 @@ def triggers_of(seen: Observation) -> tuple[Trigger, ...]:
         triggers.append("poll")
     if facts.changes or "discard" in facts.action.effects:
         triggers.append("edit")
+    if facts.action.effects:
+        triggers.append("effect")
     if seen.history:
         triggers.append("check")
     if seen.attempted:

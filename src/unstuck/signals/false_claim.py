@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _ANY_CHECK = ("test", "build", "lint", "script")
 _TYPE_CHECKERS = ("tsc", "mypy", "pyright", "type")
+_RUNS_EVERYTHING = (" check", "ci", " all", " verify", " validate", "tox", "nox")
 _CALLS_IT_OLD = ("pre-existing", "preexisting", "unrelated", "not related")
 _ADVICE = "Run the check again and read its result. Then correct the report, or finish the work."
 
@@ -84,12 +85,14 @@ def _against(claim: "Claim", progress: Progress, last_edit: int) -> Alarm | None
     history = _last_check(claim, progress)
     if claim.partial and not (history and _is_named(history, claim.sentence)):
         return None
+    if history and _ran_again_with_others(history, progress):
+        return None
     if history and history.latest.ok is False:
         level = _level_of_failure(claim, history, progress, last_edit)
         return _alarm(claim, progress, history, "failed", level)
     if history and history.empty and history.check.kind == "test" and not history.check.clipped:
-        level = "note" if _passed_since(progress, last_edit, ("test",)) else _unless_unsure(history, progress)
-        return _alarm(claim, progress, history, "showed no test passing", level)
+        alarm = _alarm(claim, progress, history, "showed no test passing", _unless_unsure(history, progress))
+        return None if _passed_since(progress, last_edit, ("test",)) else alarm
     if last_edit and _declared_is_stale(progress, last_edit) and claim.subject in ("test", "checks", "fix"):
         return Alarm(
             summary=f"The report claims success, but `{quote(progress.task.declared.check or '', 70)}` "
@@ -132,6 +135,17 @@ def _last_check(claim: "Claim", progress: Progress) -> History | None:
 def _subject_of(history: History) -> str:
     checks_types = any(name in history.check.runner for name in _TYPE_CHECKERS)
     return "types" if checks_types else history.check.kind
+
+
+def _ran_again_with_others(history: History, progress: Progress) -> bool:
+    """`make lint && make test` is remembered as a test run, and `make check` may do anything."""
+    words = history.check.runner.split()
+    return any(
+        later.latest.step > history.latest.step
+        and (all(word in later.command for word in words) or later.check.runner.endswith(_RUNS_EVERYTHING))
+        for later in progress.checks.histories.values()
+        if later.check.kind == "test" != history.check.kind
+    )
 
 
 def _is_named(history: History, sentence: str) -> bool:

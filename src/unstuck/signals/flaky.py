@@ -17,6 +17,7 @@ from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
 
 _CHECKS = 8
+_BLOCKED = ("permission-denied", "network", "tool-error")
 _CI_RUN_ID = pattern(r"(?:/runs/|/pipelines/|\brun (?:view|watch) )(\d+)")
 _LINT_OR_BUILD = pattern(r"(?i)lint|fmt|format|ruff|clippy|mypy|tsc|type.?check|prettier|rubocop|\bvet\b|build|compil")
 _STARTS_CI = ("git push", "rerun", "ci retry", "workflow run")
@@ -28,6 +29,8 @@ class _Run(Struct, array_like=True):
     """The command line of a local run, or the id of a CI run if it shows one."""
     test: str = ""
     error: str = ""
+    blocked: bool = False
+    """It failed for want of a permission, the network or a program, which a sandbox may grant the next time."""
 
 
 class _Notes(Struct):
@@ -47,7 +50,9 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
 def _here(progress: Progress, seen: Observation, history: History, notes: _Notes) -> Alarm | None:
     key, latest = history.check.key, history.latest
     earlier = notes.local.get(key)
-    now = _Run(latest.step, seen.facts.action.key, quote("".join(history.failing_tests[:1]), 100), history.error)
+    test = quote("".join(history.failing_tests[:1]), 100)
+    blocked = any(failure.cause in _BLOCKED for failure in seen.facts.outcome.failures)
+    now = _Run(latest.step, seen.facts.action.key, test, history.error, blocked)
     remember(notes.local, key, now, _CHECKS)
     # The key leaves out variables and filters, and either could explain the difference.
     if earlier is None or earlier.call != now.call or latest.changed or len(history.runs) < 2:
@@ -56,7 +61,7 @@ def _here(progress: Progress, seen: Observation, history: History, notes: _Notes
     if {previous.ok, latest.ok} != {True, False}:
         return None
     failing, count = (earlier, previous.failed) if latest.ok else (now, latest.failed)
-    if not failing.test and not count:
+    if failing.blocked or not (failing.test or count):
         return None
     order = "failed and then passed" if latest.ok else "passed and then failed"
     return Alarm(

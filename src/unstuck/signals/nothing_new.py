@@ -16,6 +16,9 @@ class _Streak(Struct):
     empty: int = 0
     since: int = 0
     batch: str | None = None
+    missing: str = ""
+    """The error of the last check that could not start: the search is likely for what that lacked."""
+    missing_step: int = 0
 
 
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
@@ -23,6 +26,9 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     if not facts.ran or facts.action.kind in ("bookkeeping", "noop", "poll"):
         return None
     streak = progress.notes("nothing-new", _Streak)
+    if seen.defect and facts.action.kind == "check":
+        streak.missing = seen.defect.error if seen.defect.cause == "tool-error" else ""
+        streak.missing_step = progress.steps
     empty = facts.outcome.empty or facts.outcome.ok is False
     if not facts.looks or (seen.novel and not empty):
         streak.looks = streak.empty = 0
@@ -35,10 +41,13 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     streak.batch = facts.step.batch
     if streak.looks % limits.nothing_new:
         return None
-    fruitless = 2 * streak.empty >= streak.looks
+    fruitless = 4 * streak.empty >= streak.looks
     found = "found nothing" if streak.empty == streak.looks else "showed nothing new"
+    summary = f"The last {streak.looks} reads and searches {found}."
+    if fruitless and streak.missing and progress.steps - streak.missing_step <= 3 * limits.nothing_new:
+        return Alarm(summary=summary, evidence=streak.missing, since=streak.since, cause="tool-error", rung="redirect")
     return Alarm(
-        summary=f"The last {streak.looks} reads and searches {found}.",
+        summary=summary,
         evidence=facts.step.output if empty and facts.step.output.strip() else facts.action.summary,
         since=streak.since,
         cause="empty-result" if fruitless else "unknown",

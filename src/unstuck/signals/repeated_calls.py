@@ -16,6 +16,7 @@ from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
 
 _REMEMBERED = 64
+_IDLE_OUTPUT = 200
 
 
 class _Calls(Struct):
@@ -25,7 +26,9 @@ class _Calls(Struct):
     repeats: int = 0
     """Steps in a row that repeated an earlier one."""
     idle: int = 0
-    """Steps in a row that did nothing."""
+    """Steps in a row that did nothing, or could not start."""
+    misfires: int = 0
+    batch: str | None = None
     idle_since: int = 0
 
 
@@ -36,31 +39,38 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     if facts.action.kind == "bookkeeping" and facts.outcome.ok is not False:
         return None
     calls = progress.notes("repeated-calls", _Calls)
-    pair = facts.action.key ^ facts.result
-    calls.repeats = calls.repeats + 1 if pair in calls.pairs else 0
+    # An edit that lands again is a repeat, whatever the tool says about it.
+    pair = facts.action.key ^ (0 if facts.action.kind == "edit" and facts.changes else facts.result)
+    calls.repeats = calls.repeats + 1 if pair in calls.pairs[1 - _REMEMBERED :] else 0
     push(calls.pairs, pair, _REMEMBERED)
     push(calls.steps, progress.steps, _REMEMBERED)
-    if _does_nothing(facts):
-        calls.idle_since = calls.idle_since if calls.idle else progress.steps
-        calls.idle += 1
-    else:
-        calls.idle = 0
-    if calls.idle and calls.idle % limits.repeated_calls == 0:
-        return _spin(calls, facts)
+    if _count_idle(calls, facts, progress.steps, limits.repeated_calls):
+        return _spin(calls, seen)
     if calls.repeats and "repeat" not in progress.task.permissions:
         return _cycle(calls, seen, limits.repeated_calls)
     return None
 
 
-def _does_nothing(facts: Facts) -> bool:
-    return facts.action.kind == "noop" and len(facts.step.output.strip()) < 200
+def _count_idle(calls: _Calls, facts: Facts, step: int, limit: int) -> bool:
+    """Count a call that does nothing or cannot start, and say whether there have been enough in a row."""
+    misfired = any(failure.cause == "tool-error" for failure in facts.outcome.failures)
+    if not misfired and not (facts.action.kind == "noop" and len(facts.step.output) < _IDLE_OUTPUT):
+        calls.idle = calls.misfires = 0
+        return False
+    if calls.idle and facts.step.batch is not None and facts.step.batch == calls.batch:
+        return False
+    calls.idle_since = calls.idle_since if calls.idle else step
+    calls.idle, calls.misfires, calls.batch = calls.idle + 1, calls.misfires + misfired, facts.step.batch
+    # A call that fails may be a probe for what is installed, so those get one more.
+    return calls.idle % (limit + bool(calls.misfires)) == 0
 
 
-def _spin(calls: _Calls, facts: Facts) -> Alarm:
+def _spin(calls: _Calls, seen: Observation) -> Alarm:
     calls.repeats = 0
     return Alarm(
-        summary=f"The last {calls.idle} calls did nothing.",
-        evidence=facts.action.summary,
+        summary=f"The last {calls.idle} calls did nothing{' or could not start' if calls.misfires else ''}.",
+        evidence=seen.defect.error if seen.defect else seen.facts.action.summary,
+        defect=seen.defect,
         since=calls.idle_since,
         subject="idle",
         cause="tool-error",

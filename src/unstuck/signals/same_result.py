@@ -6,42 +6,81 @@ Fires: `python repro.py` prints the same wrong text for the fourth time, with an
 Stays quiet: a passing check that keeps passing.
 """
 
+from msgspec import Struct
+
+from unstuck.evidence.facts import Facts
 from unstuck.patterns import pattern
+from unstuck.progress.bounded import push, remember
 from unstuck.progress.run import Observation, Progress
 from unstuck.quoting import quote
 from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
 
-_SAYS_ALL_IS_WELL = pattern(
-    r"(?i)\b(?:ok|pass(?:ed|es)?|success(?:ful(?:ly)?)?|valid|works|no (?:issues|errors))\b|[✓✅]"
-)
+_SAYS_ALL_IS_WELL = pattern(r"(?i)\b(?:ok|pass(?:ed|es)?|success\w*|valid|works|fixed|no (?:issues|errors))\b|[✓✅]")
 _SAYS_OTHERWISE = pattern(r"(?i)\b(?:fail(?:ed|s|ure)?|false|wrong|incorrect|not|mismatch|bug|error)\b|[✗❌]")
+_COMMANDS = 12
+_RESULTS = 6
+# Rounds that are further apart than this belong to different pieces of work.
+_WINDOW_STEPS = 25
+
+
+class _Outputs(Struct, array_like=True):
+    last: int = 0
+    results: list[int] = []
+    rounds: list[int] = []
+    """The steps at which edits had made no difference."""
+    since: int = 0
+
+
+class _Commands(Struct):
+    outputs: dict[str, _Outputs] = {}
 
 
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
-    history, outcome = seen.history, seen.facts.outcome
-    if history is None or not history.latest.edited or outcome.empty:
+    facts = seen.facts
+    if not _shows_behaviour(seen):
         return None
-    if outcome.ok is not False and history.check.kind != "script":
+    key = seen.history.check.key if seen.history else str(facts.action.key)
+    commands = progress.notes("same-result", _Commands).outputs
+    outputs = commands.get(key) or _Outputs()
+    remember(commands, key, outputs, _COMMANDS)
+    if not _count_round(outputs, facts, progress) or len(outputs.rounds) + 1 < limits.same_result:
         return None
-    same = [run for run in history.runs if run.result == history.latest.result]
-    times = 1 + sum(run.edited for run in same[1:])
-    output = seen.facts.step.output.strip()[-600:]
-    if times < limits.same_result or not output or (outcome.ok is not False and _looks_healthy(output)):
+    output = facts.step.output.strip()[-600:]
+    if facts.outcome.ok is not False and _SAYS_ALL_IS_WELL.search(output) and not _SAYS_OTHERWISE.search(output):
         return None
-    defect = seen.defect
+    rounds, outputs.rounds = len(outputs.rounds), outputs.rounds[-1:]
     return Alarm(
-        summary=f"`{quote(history.command, 70)}` has given the same output {times} times, with edits in between.",
-        evidence=defect.error if defect else " ".join(output.splitlines()[-2:]),
-        since=same[0].step,
-        subject=history.check.key,
-        cause=defect.cause if defect else "test-failure",
+        summary=f"{rounds} rounds of edits brought no new output from `{quote(facts.action.summary, 70)}`.",
+        evidence=seen.defect.error if seen.defect else " ".join(output.splitlines()[-2:]),
+        since=outputs.since,
+        subject=key,
+        cause=seen.defect.cause if seen.defect else "test-failure",
         advice="If that output is not what you want, the edits are not reaching it. "
         "Prove that the code you edit is the code that runs: print its path, or make it raise.",
         rung="redirect",
-        defect=defect,
+        defect=seen.defect,
     )
 
 
-def _looks_healthy(output: str) -> bool:
-    return bool(_SAYS_ALL_IS_WELL.search(output)) and not _SAYS_OTHERWISE.search(output)
+def _shows_behaviour(seen: Observation) -> bool:
+    """A script, a failing check, or a program that we do not know. Silence shows nothing."""
+    facts = seen.facts
+    if facts.step.status is not None or not facts.step.output.strip():
+        return False
+    if seen.history is None:
+        return facts.action.kind == "other" and facts.action.shell and not facts.action.effects
+    return facts.outcome.ok is False or (seen.history.check.kind == "script" and not facts.outcome.passed)
+
+
+def _count_round(outputs: _Outputs, facts: Facts, progress: Progress) -> bool:
+    """Record the result, and say whether it is an old one after new edits."""
+    step, previous = progress.steps, outputs.last
+    fruitless = facts.result in outputs.results and progress.work.last_edit > previous
+    outputs.last = step
+    outputs.rounds = [earlier for earlier in outputs.rounds if step - earlier <= _WINDOW_STEPS]
+    push(outputs.results, facts.result, _RESULTS)
+    if fruitless:
+        outputs.since = outputs.since if outputs.rounds else previous
+        outputs.rounds.append(step)
+    return fruitless

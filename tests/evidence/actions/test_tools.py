@@ -73,7 +73,7 @@ def test_editing_tools(tool, args, edit):
         ("TodoWrite", {"todos": []}, "bookkeeping"),
         ("Task", {"prompt": "Look around"}, "delegate"),
         ("ipython", {"code": "print(1)"}, "check"),
-        ("malformed", {"text": "pytest"}, "other"),
+        ("malformed", {"text": "pytest"}, "noop"),
         ("run_tests", {"file": "a_spec.rb"}, "check"),
         ("mcp__ide__getDiagnostics", {}, "check"),
         ("mcp__pty__read_output", {"id": "s"}, "poll"),

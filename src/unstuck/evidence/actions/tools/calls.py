@@ -18,6 +18,7 @@ _FIXED: dict[Role, Meaning] = {
     "stop": ENVIRONMENT,
     "bookkeeping": BOOKKEEPING,
     "delegate": Meaning("delegate"),
+    "noop": Meaning("noop"),
 }
 _READERS: dict[Role, Callable[[Arguments, Place], Meaning]] = {
     "editor": editors.editor,

@@ -7,7 +7,7 @@ from unstuck.evidence.actions.vocabulary import table, words_in
 
 Role = Literal[
     "shell", "python", "keys", "editor", "replace", "write", "insert", "delete", "patch", "undo", "read", "search",
-    "test", "build", "lint", "install", "poll", "wait", "stop", "bookkeeping", "delegate", "other",
+    "test", "build", "lint", "install", "poll", "wait", "stop", "bookkeeping", "delegate", "noop", "other",
 ]  # fmt: skip
 
 TOOLS: dict[str, Role] = table(
@@ -33,7 +33,7 @@ TOOLS: dict[str, Role] = table(
     ("bookkeeping", "think report_intent save_memory skill submit finish complete mark_task_complete task_complete"),
     ("bookkeeping", "close_agent structuredoutput"),
     ("delegate", "task agent spawn_agent subagent delegate delegate_to_agent followup_task send_input workflow"),
-    ("other", "malformed"),
+    ("noop", "malformed"),
 )
 """In lower case, as hosts differ in nothing else."""
 
