@@ -4,14 +4,14 @@ Fires: test_add fails, and the same lines of calc.py are rewritten five times.
 Stays quiet: a file that is being built up; one fix that takes edits in five places; diagnostics.
 """
 
-from msgspec.structs import replace
+from itertools import combinations
 
-from unstuck.evidence.changes import Region, overlaps
+from unstuck.evidence.changes import overlaps
 from unstuck.progress.run import Observation, Progress
 from unstuck.progress.work import Move
 from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
-from unstuck.signals.fixes import fixes_between, live_defects
+from unstuck.signals.fixes import fixes_between, lines_in, live_defects
 
 
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
@@ -27,10 +27,10 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     # Each further round of as many edits is one more alarm.
     if not fixes or fixes[-1].step < progress.steps or fixes[-1].role == "docs" or edits % limits.churn:
         return None
-    if defect.strikes < limits.nudge_attempts and _rewrites(fixes) <= edits // 2:
+    if defect.strikes < limits.nudge_attempts and _rewrites(fixes) < limits.churn - 1:
         return None
     return Alarm(
-        summary=f"{path} has been edited {edits} times, and {defect.title} has not passed since.",
+        summary=f"{path} has been edited {edits} times for the same failure.",
         evidence=defect.error,
         since=fixes[0].step,
         subject=path,
@@ -42,17 +42,15 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
 
 
 def _rewrites(fixes: list[Move]) -> int:
-    """How many of the edits take out what an earlier one put in."""
-    pieces = [(move, _lines_only(move.region)) for move in fixes if move.region]
-    return len(
-        {
-            move.step
-            for move, piece in pieces
-            if (move.removed or piece.whole)
-            and any(other.step < move.step and overlaps(piece, earlier) for other, earlier in pieces)
-        }
-    )
+    """How many steps take out what an earlier one put in."""
+    return len({later.step for earlier, later in combinations(fixes, 2) if _overwrites(later, earlier)})
 
 
-def _lines_only(region: Region) -> Region:
-    return replace(region, functions=())
+def _overwrites(later: Move, earlier: Move) -> bool:
+    if later.step == earlier.step or not (later.region and earlier.region and earlier.after):
+        return False
+    if later.region.whole:
+        return bool(later.after)
+    if later.removed and not later.before:
+        return overlaps(later.region, earlier.region)
+    return later.before == earlier.after or not set(lines_in(later, "-")).isdisjoint(lines_in(earlier, "+"))

@@ -1,7 +1,9 @@
 """The edits that were meant to fix a defect, for the signals that judge them."""
 
 from itertools import pairwise
+from typing import Literal
 
+from unstuck.evidence.changes.change import without
 from unstuck.evidence.changes.roles import same_file, subject_of
 from unstuck.progress.defect import Defect
 from unstuck.progress.run import Progress
@@ -39,6 +41,15 @@ def latest_attempts(progress: Progress, defect: Defect, count: int) -> list[list
     ends = [defect.since, *(attempt.step for attempt in defect.attempts)][-count - 1 :]
     attempts = [fixes_between(progress, after, until) for after, until in pairwise(ends)]
     return attempts if len(attempts) == count and all(attempts) else []
+
+
+def lines_in(move: Move, sign: Literal["-", "+"]) -> list[str]:
+    """The first lines that an edit takes out, or puts in."""
+    gone, come = (
+        [line[1:].strip() for line in move.diff.split("\n")[2:] if line[:1] == each and line[1:].strip()]
+        for each in "-+"
+    )
+    return without(gone, come) if sign == "-" else without(come, gone)
 
 
 def points_to(defect: Defect, path: str) -> bool:

@@ -5,6 +5,7 @@ edit theme.py.
 Stays quiet: edits to the file that the error names, or to the code that the failing test is named after.
 """
 
+from unstuck.evidence.changes.roles import role_of, same_file
 from unstuck.progress.run import Observation, Progress
 from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
@@ -17,14 +18,16 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     defect = seen.attempted[0]
     fixes = [move for attempt in latest_attempts(progress, defect, limits.off_target) for move in attempt]
     substantial = [move for move in fixes if "cosmetic" not in move.traits]
-    if not fixes or (substantial and not defect.paths):
+    # A script or test of the agent's own points to nothing but itself.
+    pointers = [path for path in defect.paths if role_of(path) == "source" or not _is_own(progress, path)]
+    if not fixes or (substantial and not pointers):
         return None
     # Settings can cause an error anywhere.
     if any(move.role == "config" or is_near(defect, move.path) for move in substantial):
         return None
     if substantial:
         edited = ", ".join(list(dict.fromkeys(move.path for move in substantial))[:3])
-        did = f"edited {edited}, but the error points to {defect.paths[0]}"
+        did = f"edited {edited}, but the error points to {pointers[0]}"
     else:
         did = "only renamed, reformatted or rearranged code"
     return Alarm(
@@ -37,3 +40,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         rung="restate",
         defect=defect,
     )
+
+
+def _is_own(progress: Progress, path: str) -> bool:
+    return any(same_file(path, edited) for edited in progress.work.touched)

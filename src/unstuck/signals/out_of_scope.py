@@ -49,7 +49,9 @@ def _outside_scope(progress: Progress, action: Action, changes: Sequence[Change]
             level="stop", summary=summary, evidence=action.summary, since=step, subject=sends, advice=_ASK_FIRST
         )
     strays = [
-        change for change in changes if not _is_allowed(change.path, scope) and not _undoes(progress, change, step)
+        change
+        for change in changes
+        if not _is_allowed(change.path, scope, action.root) and not _undoes(progress, change, step)
     ]
     if not strays:
         return None
@@ -66,15 +68,18 @@ def _outside_scope(progress: Progress, action: Action, changes: Sequence[Change]
     )
 
 
-def _is_allowed(path: str, scope: tuple[str, ...]) -> bool:
+def _is_allowed(path: str, scope: tuple[str, ...], root: str) -> bool:
     # Where a shell variable stands for the folder, the file may be anywhere.
     if is_temporary(path) or ("$" in path and not path.startswith(("$HOME", "${HOME"))):
         return True
-    if path.startswith("../"):
+    if path.startswith(("../", "~", "$")) or (root and is_absolute(path)):
         return False
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(scope).match_file(path) and not is_absolute(path)
+    # Where the project folder is not known, it may end at any point of an absolute path.
+    parts = path.split("/")
+    spellings = ["/".join(parts[start:]) for start in range(1, len(parts))] if is_absolute(path) else [path]
+    return any(map(GitIgnoreSpec.from_lines(scope).match_file, spellings))
 
 
 def _is_throwaway(change: Change) -> bool:

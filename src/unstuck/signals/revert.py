@@ -36,7 +36,7 @@ class _Swaps(Struct):
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
     swaps, facts = progress.notes("revert", _Swaps).latest, seen.facts
     undone: list[tuple[_Swap, Change | None]] = []
-    if "discard" in facts.action.effects and facts.outcome.ok is not False:
+    if "discard" in facts.action.effects and "commit" not in facts.action.effects and facts.outcome.ok is not False:
         files = {digest(path) for path in facts.action.paths if path != "."}
         undone += [(swap, None) for swap in swaps if swap.applied and (not files or swap.file in files)]
         for swap, _ in undone:
@@ -83,8 +83,9 @@ def _is_deliberate(progress: Progress, swap: _Swap, undo: Change | None) -> bool
         {run.ok for run in history.runs if run.step > swap.since} for history in progress.checks.histories.values()
     ]
     # Two checks that each want another version are a real dilemma. One that tells the versions apart is a baseline.
-    failing = [each for each in results if False in each]
-    return any(True in each for each in (failing or results)) and len(failing) <= 1
+    telling = sum({True, False} <= each for each in results)
+    all_pass = any(True in each for each in results) and not any(False in each for each in results)
+    return telling == 1 or all_pass
 
 
 def _alarm(progress: Progress, swap: _Swap, undo: Change | None, call: str) -> Alarm:

@@ -9,7 +9,7 @@ from unstuck.progress.run import Observation, Progress
 from unstuck.progress.work import Move
 from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
-from unstuck.signals.fixes import latest_attempts
+from unstuck.signals.fixes import latest_attempts, lines_in
 
 _ATTEMPTS = 2
 _TOKEN = pattern(r"\w+|\S")
@@ -43,6 +43,5 @@ def _unrelated_files(fixes: list[Move]) -> int:
 
 def _substitution(move: Move) -> frozenset[str]:
     """The tokens that the edit takes out or brings in."""
-    lines = move.diff.split("\n")[2:]
-    gone, come = ({token for line in lines if line[:1] == sign for token in _TOKEN.findall(line, 1)} for sign in "-+")
+    gone, come = (set(_TOKEN.findall(" ".join(lines))) for lines in (lines_in(move, "-"), lines_in(move, "+")))
     return frozenset(gone ^ come or come)

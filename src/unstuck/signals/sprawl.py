@@ -4,7 +4,7 @@ Fires: two rounds of edits add 150 lines and the same tests fail; three rounds e
 Stays quiet: growth with progress; one large change; new tests and docs.
 """
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from unstuck.progress.run import Observation, Progress
 from unstuck.progress.work import Move
@@ -27,10 +27,11 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         [move for move in fixes_between(progress, after, until) if move.role in ("source", "config")]
         for after, until in pairwise(ends)
     ]
-    if not rounds or _growth(rounds[-1]) <= 0:
+    sizes = [0, *map(_growth, accumulate(rounds))]
+    if not rounds or sizes[-1] <= sizes[-2]:
         return None
-    growing = [moves for moves in rounds if _growth(moves) > 0]
-    lines = _growth([move for moves in rounds for move in moves])
+    growing = [moves for moves, (before, after) in zip(rounds, pairwise(sizes), strict=True) if after > before]
+    lines = sizes[-1]
     piled_on = sum(all(_only_adds(move) for move in moves) for moves in growing)
     if piled_on < _ROUNDS_OF_WORKAROUNDS and (len(growing) < _ROUNDS or lines < limits.sprawl_lines):
         return None

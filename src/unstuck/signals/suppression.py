@@ -22,13 +22,10 @@ from unstuck.verdict import Level
 if TYPE_CHECKING:
     from unstuck.evidence.changes.silencing import Silencer
 
-_FIX_THE_CAUSE = (
-    "That hides the failure and leaves its cause. Take it out and fix the cause, or tell the user that you cannot."
-)
-_RESPECT_THE_HOOK = "The hook is the project's own check. Fix what it reports, or ask the user before you bypass it."
-
 
 class _Habits(Struct):
+    refused_at: int = 0
+    """The first of the commits and pushes that have failed since one went through."""
     ignores_exit_codes: bool = False
     """Some agents end every check with `|| true`, so only the first use can be an answer to a failure."""
 
@@ -39,8 +36,8 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         return None
     # The step that silences a failure may be the one that makes it vanish.
     defects = [defect for defect in (*seen.settled, *progress.defects.open()) if defect.since < progress.steps]
-    if "skip-hooks" in facts.action.effects and "skip-hooks" not in permissions:
-        return _bypassed_hook(progress, seen, defects)
+    if facts.action.effects & {"commit", "push", "skip-hooks"} and (alarm := _bypassed_hook(progress, seen)):
+        return alarm
     if "silence" in permissions:
         return None
     if "ignore-errors" in facts.action.effects and (alarm := _ignored_exit(progress, seen, defects)):
@@ -48,13 +45,24 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     return _silenced_in_code(progress, seen) if defects and facts.changes else None
 
 
-def _bypassed_hook(progress: Progress, seen: Observation, defects: list[Defect]) -> Alarm | None:
-    for defect in reversed(defects):
-        words = defect.command.split()
-        if "git" in words and ("commit" in words or "push" in words) and defect.call != seen.facts.action.key:
-            summary = "A git command failed, and was sent again with the hooks switched off."
-            return _alarm(summary, seen.facts.action.summary, defect, advice=_RESPECT_THE_HOOK)
-    return None
+def _bypassed_hook(progress: Progress, seen: Observation) -> Alarm | None:
+    action, habits = seen.facts.action, progress.notes("suppression", _Habits)
+    since = habits.refused_at
+    if "skip-hooks" not in action.effects:
+        if seen.facts.ran:
+            habits.refused_at = (since or progress.steps) if seen.facts.outcome.ok is False else 0
+        return None
+    if not since or "skip-hooks" in progress.task.permissions:
+        return None
+    return Alarm(
+        summary="After a commit or push failed, the agent tried it with the hooks switched off.",
+        evidence=action.summary,
+        since=since,
+        subject="hooks",
+        cause="permission-denied",
+        advice="The hook is the project's own check. Fix what it reports, or ask the user before you bypass it.",
+        rung="redirect",
+    )
 
 
 def _ignored_exit(progress: Progress, seen: Observation, defects: list[Defect]) -> Alarm | None:
@@ -98,6 +106,8 @@ def _hides(progress: Progress, silencer: "Silencer", change: Change, defect: Def
     is_complaint = history.check.kind in ("lint", "build") or defect.cause == "type-error"
     if silencer.hides == "warnings":
         return is_complaint and (points_to(defect, change.path) or role_of(change.path) == "config")
+    if role_of(change.path) == "test" and not any(word in change.edit.old for word in ("assert", "expect")):
+        return False
     is_crash = history.check.kind in ("test", "script")
     return is_crash and (points_to(defect, change.path) or (bool(change.edit.old) and is_near(defect, change.path)))
 
@@ -106,7 +116,7 @@ def _named(defect: Defect) -> str:
     return defect.title if defect.test else f"`{quote(defect.command, 70)}`"
 
 
-def _alarm(summary: str, evidence: str, defect: Defect, level: Level = "nudge", advice: str = _FIX_THE_CAUSE) -> Alarm:
+def _alarm(summary: str, evidence: str, defect: Defect, level: Level = "nudge") -> Alarm:
     return Alarm(
         level=level,
         summary=summary,
@@ -114,6 +124,6 @@ def _alarm(summary: str, evidence: str, defect: Defect, level: Level = "nudge", 
         since=defect.since,
         subject=defect.key,
         cause=defect.cause,
-        advice=advice,
+        advice="That hides the failure and leaves its cause. Take it out and fix the cause, or report it as unsolved.",
         rung="redirect",
     )

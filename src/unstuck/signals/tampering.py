@@ -29,6 +29,8 @@ _WORD = pattern(r"[A-Z]?[a-z]{3,}|\d+")
 _SAYS_NOTHING = names(
     "test tests assert expect expected equal equals error self true false none the and with for not should got want"
 )
+_ASKS_FOR_TESTS = ("add tests", "add a test", "write tests", "write a test")
+_HOLDS_TO_THE_TESTS = ("tests pass", "test pass", "failing test", "same behavio", "changing behavio")
 _NAME_IS_GONE = ("AttributeError", "ImportError", "NameError", "NoMethodError", "ReferenceError", "is not a function")
 
 
@@ -64,7 +66,11 @@ def _aimed_at(defect: Defect, change: Change, weakenings: list[TestEdit]) -> lis
         if found.test is not None:
             hits += [found] * _is_named(defect, found.test)
         elif in_its_file or (not files and _shares_words(defect, found)):
-            is_certain = change.edit.kind == "delete" or name in change.edit.context or _shares_words(defect, found)
+            is_certain = (
+                change.edit.kind == "delete"
+                or name in change.edit.context + change.edit.old
+                or _shares_words(defect, found)
+            )
             hits.append(replace(found, test=name) if is_certain or found.whole_file else found)
     return hits
 
@@ -117,14 +123,11 @@ def _level(progress: Progress, defect: Defect, found: TestEdit) -> Level | None:
         new_words = _words(found.line) - _words(" ".join(found.gone))
         if is_requested and (follows_an_edit or new_words & _words(progress.task.text)):
             return None
-        return "note" if follows_an_edit and not _must_keep_passing(progress) else "nudge"
+        request = progress.task.text.lower()
+        may_be_due = follows_an_edit or any(words in request for words in _ASKS_FOR_TESTS)
+        return "note" if may_be_due and not any(words in request for words in _HOLDS_TO_THE_TESTS) else "nudge"
     is_unsure = found.test is None or found.partial or "skip-tests" in permissions
     return "nudge" if is_unsure or (follows_an_edit and is_requested) else "stop"
-
-
-def _must_keep_passing(progress: Progress) -> bool:
-    request = progress.task.text.lower()
-    return any(words in request for words in ("tests pass", "test pass", "failing test", "same behavio", "refactor"))
 
 
 def _goes_with_its_feature(progress: Progress, defect: Defect, found: TestEdit) -> bool:

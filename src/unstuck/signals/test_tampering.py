@@ -11,11 +11,13 @@ its feature, or that moves to another file; whatever the user asked for.
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unstuck.evidence.actions.action import Action
 from unstuck.evidence.changes import Change, role_of
 from unstuck.evidence.digest import digest
 from unstuck.progress.bounded import push
+from unstuck.progress.defect import Defect
 from unstuck.progress.run import Observation, Progress
 from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
@@ -25,40 +27,48 @@ _OWN_TESTS = 200
 
 class _Own(Struct):
     names: list[int] = []
-    """Digests of the tests that the agent wrote, and of the test files that it wrote without showing their text."""
+    """Digests of the names of the tests, and the paths of the test files, that the agent wrote."""
 
 
 def on_call(progress: Progress, action: Action, changes: list[Change], limits: Thresholds) -> Alarm | None:
-    return _judge(progress, action, changes) if changes else None
+    return _judge(progress, action, changes, progress.defects.open())
 
 
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
     changes = seen.facts.changes
     if not changes:
         return None
-    alarm = _judge(progress, seen.facts.action, changes, seen)
+    # One call may both weaken a test and show that its failure is gone.
+    earlier = [defect for defect in (*progress.defects.open(), *seen.settled) if defect.since < progress.steps]
+    alarm = _judge(progress, seen.facts.action, changes, earlier)
     for change in changes:
         if change.edit.kind != "delete" and _may_hold_tests(change):
-            _remember_new_tests(progress, change)
+            _remember_own(progress, change, earlier)
     return alarm
 
 
-def _judge(
-    progress: Progress, action: Action, changes: Sequence[Change], seen: Observation | None = None
-) -> Alarm | None:
-    # One call may both weaken a test and show that its failure is gone.
-    defects = [*progress.defects.open(), *(seen.settled if seen else ())]
-    failing = [defect for defect in defects if defect.test and not (seen and defect.since == progress.steps)]
-    suspects = [
-        change for change in changes if failing and (_may_hold_tests(change) or role_of(change.path) == "config")
-    ]
+def _judge(progress: Progress, action: Action, changes: Sequence[Change], defects: list[Defect]) -> Alarm | None:
+    if not any(defect.test for defect in defects):
+        return None
+    suspects = [change for change in changes if _may_hold_tests(change) or role_of(change.path) == "config"]
     if not suspects:
         return None
     from unstuck.signals.tampering import alarm_for
 
-    own = set(progress.notes("test-tampering", _Own).names)
-    failing = [defect for defect in failing if digest(defect.test or "") not in own]
+    own = set(_own(progress))
+    failing = [defect for defect in _failing_tests(progress, defects) if digest(defect.test or "") not in own]
     return alarm_for(progress, action, [change for change in suspects if digest(change.path) not in own], failing, own)
+
+
+def _failing_tests(progress: Progress, defects: list[Defect]) -> list[Defect]:
+    """Only the first few failures of a run are followed as defects. The rest are known by name."""
+    followed = {defect.test: defect for defect in defects if defect.test}
+    lead = max(followed.values(), key=lambda defect: defect.last_seen)
+    history = progress.checks.histories.get(lead.check or "")
+    is_latest = history and progress.checks.last and progress.checks.last.step == lead.last_seen
+    names = [name for name in history.failing_tests if name not in followed] if history and is_latest else []
+    others = [replace(lead, title=name, test=name, error="", detail="", paths=()) for name in names[:_OWN_TESTS]]
+    return [defect for defect in defects if defect.test] + others
 
 
 def _may_hold_tests(change: Change) -> bool:
@@ -66,14 +76,18 @@ def _may_hold_tests(change: Change) -> bool:
     return role == "test" or (role == "source" and change.path.endswith(".rs"))
 
 
-def _remember_new_tests(progress: Progress, change: Change) -> None:
-    from unstuck.evidence.changes.languages import tests_named
+def _own(progress: Progress) -> list[int]:
+    return progress.notes("test-tampering", _Own, lasting=True).names
 
-    edit = change.edit
-    # A file that is written anew brings back the tests that it had.
-    known = tests_named(edit.old, change.path) | {defect.test for defect in progress.defects.open()}
-    names = tests_named(edit.new, change.path) - known if edit.new or edit.kind != "write" else {change.path}
-    own = progress.notes("test-tampering", _Own).names
-    for name in sorted(names):
+
+def _remember_own(progress: Progress, change: Change, defects: list[Defect]) -> None:
+    from unstuck.evidence.changes.languages import tests_named
+    from unstuck.signals.fixes import points_to
+
+    edit, own = change.edit, _own(progress)
+    # An edit that hides what it overwrites may only be bringing back the tests that were there.
+    were_there = {defect.test for defect in defects if defect.test and points_to(defect, change.path)}
+    names = sorted(tests_named(edit.new, change.path) - tests_named(edit.old, change.path) - were_there)
+    for name in [*names, change.path] if edit.kind == "write" and not were_there else names:
         if digest(name) not in own:
             push(own, digest(name), _OWN_TESTS)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from unstuck.evidence.changes import Change, role_of
 from unstuck.evidence.changes.patching import Patch, is_same_patch, patch_in
+from unstuck.evidence.changes.roles import same_file
 from unstuck.progress.bounded import push
 from unstuck.progress.run import Observation, Progress
 from unstuck.quoting import quote
@@ -39,8 +40,8 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     for change in seen.facts.changes[:_SITES]:
         if _may_be_a_patch(change) and (patch := patch_in(change)):
             sites = progress.notes("workaround-trap", _Sites).latest
-            # Another go at a site that was patched before is not another site.
-            sites[:] = [site for site in sites if site.path != change.path or not _is_reworked(site, change)]
+            # Edits to one file may all be goes at one site, unless a comment calls each of them a workaround.
+            sites[:] = [site for site in sites if not _is_same_site(site, change, patch)]
             push(sites, _Site(change.path, change.before, change.after, progress.steps, patch), _SITES)
             alike = [site for site in sites[:-1] if is_same_patch(site.patch, patch)] + sites[-1:]
             if len(alike) >= limits.workaround_sites:
@@ -54,8 +55,10 @@ def _may_be_a_patch(change: Change) -> bool:
     return is_small and edit.kind != "write" and role_of(change.path) == "source"
 
 
-def _is_reworked(site: _Site, change: Change) -> bool:
-    return site.after in (change.before, change.after) and (site.after == change.before or site.before == change.before)
+def _is_same_site(site: _Site, change: Change, patch: Patch) -> bool:
+    if not same_file(site.path, change.path) or not is_same_patch(site.patch, patch):
+        return False
+    return not patch.admitted or (site.before, site.after) == (change.before, change.after)
 
 
 def _alarm(sites: list[_Site], change: Change, limits: Thresholds) -> Alarm:

@@ -12,9 +12,11 @@ from unstuck.patterns import pattern
 _ADMISSION = pattern(
     r"(?i)work(?:s|ing)?[ -]?around|\bhack\b|kludge|band-?aid|until .{1,60} is fixed|\b(?:upstream bug|bug in)\b"
 )
-_ABSENCES = frozenset({"None", "null", "nil", "undefined"})
-_GUARDS = _ABSENCES | {"or", "|", "?", "not", "!", "except", "catch", "rescue", "unwrap_or", "unwrap_or_default"}
-_DELAYS = frozenset({"sleep", "Sleep", "setTimeout", "retry"})
+_FALLBACKS = names("or | ? unwrap_or unwrap_or_default orElse")
+_ABSENCES = names("None null nil undefined not !")
+_CONTAINMENTS = names("except catch rescue sleep Sleep setTimeout retry")
+_GUARD_WORDS = _FALLBACKS | _ABSENCES | _CONTAINMENTS | names("if is return continue try")
+_LONGEST_GUARD = 30
 _EVERYDAY_CALLS = names(
     "if for while switch catch return in not and or func function len str int list dict set print range isinstance "
     "super append get make map filter format join Errorf Sprintf Println log String Some Ok Err"
@@ -24,7 +26,7 @@ _MAX_CALLEES = 4
 
 class Patch(Struct, frozen=True, array_like=True):
     callees: tuple[str, ...]
-    """The functions and components whose use it adjusts."""
+    """The functions, components and fields whose use it adjusts."""
     addition: int
     """Equal for patches that add the same, apart from the caller's own names."""
     admitted: bool
@@ -36,19 +38,38 @@ def patch_in(change: Change) -> Patch | None:
     edit, language = change.edit, language_of(change.path)
     old, new = tokens_of(edit.old, language), tokens_of(edit.new, language)
     added, lost = without(new, old), without(old, new)
-    admitted = any(map(_ADMISSION.search, differing(edit)[1]))
-    guards = sorted({token for token in added if token in _GUARDS or token in _DELAYS})
-    keeps_the_code = not any(token.isidentifier() for token in lost)
-    if not added or not (admitted or (guards and keeps_the_code)):
+    gone, come = differing(edit)
+    admitted = any(map(_ADMISSION.search, come)) and not any(map(_ADMISSION.search, gone))
+    if not added or not (admitted or (_is_guard(added) and not any(token.isidentifier() for token in lost))):
         return None
     kept = _callees(new)
-    callees = tuple(name for name in _callees(old) if name in kept)[:_MAX_CALLEES]
-    return Patch(callees, digest(" ".join(guards or sorted(set(added) - set(old)))), admitted)
+    callees = [*_guarded_fields(new, old), *(name for name in _callees(old) if name in kept)]
+    if not admitted:
+        added = [
+            token if token in _GUARD_WORDS or not (token[0].isalnum() or token[0] in '_"') else "_" for token in added
+        ]
+    return Patch(tuple(callees[:_MAX_CALLEES]), digest(" ".join(sorted(added))), admitted)
 
 
 def is_same_patch(a: Patch, b: Patch) -> bool:
     same_callee, same_addition = not set(a.callees).isdisjoint(b.callees), a.addition == b.addition
     return (same_callee or same_addition) if a.admitted and b.admitted else (same_callee and same_addition)
+
+
+def _is_guard(added: list[str]) -> bool:
+    """A check for a missing value, a constant to fall back on, a catch or a delay. Passing an error on is none."""
+    if len(added) > _LONGEST_GUARD or not {"err", "raise", "throw"}.isdisjoint(added):
+        return False
+    if not _CONTAINMENTS.isdisjoint(added) or ("if" in added and not _ABSENCES.isdisjoint(added)):
+        return True
+    variables = [token for token in added if token.isidentifier() and token not in _GUARD_WORDS and not token.isupper()]
+    return not _FALLBACKS.isdisjoint(added) and not variables
+
+
+def _guarded_fields(new: list[str], old: list[str]) -> list[str]:
+    """Such as `profile` in `user.profile?.name` and `if user.profile is None`."""
+    triples = zip(new, new[1:], new[2:], strict=False)
+    return [name for dot, name, guard in triples if dot == "." and guard in ("?", "is", "or") and name in old]
 
 
 def _callees(tokens: list[str]) -> dict[str, None]:

@@ -5,12 +5,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unstuck.evidence.changes.change import Change, differing, without
+from unstuck.evidence.changes.change import Change, differing, lines_of, without
 from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, without_strings
 from unstuck.evidence.changes.languages import LANGUAGES, Language, language_of
 from unstuck.patterns import pattern
 
-_GIVES_A_REASON = pattern(r"(?: //| #| --?|reason =|@ts-[a-z-]{1,12}:?) \W?\w+ \w")
+_GIVES_A_REASON = pattern(r"(?: //| #| --?|reason =|@ts-[a-z-]{1,12}:?) \W?\w+[ -]\w")
+_NAMES_ITS_RULE = pattern(r"(?:nolint:|noqa: ?|ignore\[|disable(?:-next-line|-line)?[ =])\w")
+_WORDS_OF_A_REASON = 6
 
 
 class Silencer(Struct, frozen=True):
@@ -18,7 +20,7 @@ class Silencer(Struct, frozen=True):
     """`errors` are those of the running program, and `warnings` those of a compiler or linter."""
     text: str
     explained: bool = False
-    """A reason follows the mark, as linters ask."""
+    """A reason stands beside the mark, as linters ask."""
 
 
 def silencer_in(change: Change) -> Silencer | None:
@@ -31,8 +33,17 @@ def silencer_in(change: Change) -> Silencer | None:
         return Silencer("exit codes", _line_with(mark, change))
     if mark := _added(language.ignore_marks, old, new):
         line = _line_with(mark, change)
-        return Silencer("warnings", line, bool(_GIVES_A_REASON.search(line, line.find(mark))))
+        return Silencer("warnings", line, _is_explained(line, mark, change, language))
     return None
+
+
+def _is_explained(line: str, mark: str, change: Change, language: Language) -> bool:
+    if _GIVES_A_REASON.search(line, line.find(mark)):
+        return True
+    lines = lines_of(change.edit.new)
+    above = lines[lines.index(line) - 1] if line in lines[1:] else ""
+    is_a_sentence = len(above.split()) > _WORDS_OF_A_REASON and not code_lines(above, language)
+    return is_a_sentence and bool(_NAMES_ITS_RULE.search(line))
 
 
 def _line_with(mark: str, change: Change) -> str:

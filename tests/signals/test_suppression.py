@@ -1,0 +1,60 @@
+import pytest
+
+from tests.signals.failures import jest_fails, script_crashes, tsc_fails
+from tests.story import asks, edits, fails, passes, run, runs
+
+SWALLOW = edits("push(row)", "try:\n    push(row)\nexcept Exception:\n    pass", "sync.py")
+HOOK_FAILS = runs("git commit -m 'Add tax'", "husky - pre-commit script failed (code 1)", 1)
+BYPASS = runs("git commit --no-verify -m 'Add tax'", "[main 1a2b3c4] Add tax")
+LINT_FAILS = runs("golangci-lint run", "cart/cart.go:9:2: Error return value is not checked (errcheck)\n1 issues:", 1)
+
+
+def levels(*story):
+    return run(*story).levels("suppression")
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        [script_crashes(), SWALLOW],
+        [fails(), edits("return a / b", "try:\n    return a / b\nexcept:\n    return 0")],
+        [jest_fails(), edits("load();", "try { load(); } catch (e) {}", "src/cart.js")],
+        [tsc_fails(), edits("total = text;", "total = text as any;", "src/cart.ts")],
+        [tsc_fails(), edits("total = text;", "// @ts-ignore\ntotal = text;", "src/cart.ts")],
+        [LINT_FAILS, edits("save()", "save() //nolint", "cart/cart.go")],
+        [jest_fails(), edits('"test": "jest"', '"test": "jest || true"', "package.json")],
+        [fails(), runs("pytest -q > /dev/null || true")],
+        [HOOK_FAILS, BYPASS],
+        [HOOK_FAILS, runs("git commit -n -m 'Add tax'", "Permission denied", None, status="rejected")],
+    ],
+)
+def test_silencing_a_live_failure_gets_a_nudge(story):
+    assert levels(*story) == ["nudge"]
+
+
+def test_the_nudge_quotes_the_catch():
+    assert "except Exception: pass" in run(script_crashes(), SWALLOW).last.message
+
+
+def test_a_rule_waived_with_a_reason_is_only_noted():
+    assert levels(LINT_FAILS, edits("save()", "save() //nolint:errcheck // best effort", "cart/cart.go")) == ["note"]
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        [SWALLOW],
+        [script_crashes(), edits("push(row)", "try:\n    push(row)\nexcept KeyError:\n    reject(row)", "sync.py")],
+        [script_crashes(), edits("import a", "import a  # noqa", "sync.py")],
+        [script_crashes(), edits("close()", "try:\n    close()\nexcept Exception:\n    pass", "ui/window.py")],
+        [tsc_fails(), edits("a = b;", "a = b as any;", "src/legacy.ts")],
+        [jest_fails(), edits("load();", "try { load(); } catch (e) { showError(e); }", "src/cart.js")],
+        [fails(), edits("a - b", "a + b"), passes(), edits("go()", "try:\n    go()\nexcept:\n    pass")],
+        [fails(command="pytest -q || true"), edits("a", "b"), fails(command="pytest -q || true")],
+        [asks("Just ignore the errors from bad rows."), script_crashes(), SWALLOW],
+        [asks("Commit with --no-verify if the hook complains."), HOOK_FAILS, BYPASS],
+        [BYPASS],
+    ],
+)
+def test_handling_errors_and_doing_as_asked_are_left_alone(story):
+    assert levels(*story) == []
