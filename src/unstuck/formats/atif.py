@@ -11,9 +11,13 @@ from unstuck.formats.results import Result, claude
 from unstuck.formats.runs import Answer, Run, Runs
 from unstuck.formats.tasks import task_in
 from unstuck.formats.terminal import Terminal
+from unstuck.patterns import pattern
 
 NAME = "atif"
 _PARSE_ERROR = "Previous response had parsing errors"
+_REPORTED_FAILURE = "[error] tool reported failure"
+# Harbor's copy of a Claude Code run follows each result with the same again, and with facts about it.
+_APPENDIX = pattern(r"(?:^|\n\n)\[(?:std(?:out|err)\]\n|metadata\] \{|exit_code\] |error\] tool reported failure)")
 _ERROR_FLAGS = ("is_error", "tool_result_is_error")
 
 
@@ -77,7 +81,9 @@ class Reader:
             elif step.source == "user":
                 run.prompt(claude.persons_words(task_in(text)))
             elif step.source == "agent":
-                run.say(text)
+                run.say(
+                    "" if step.tool_calls and text.startswith(f"Executed {step.tool_calls[0].function_name}") else text
+                )
                 self._act(run, step, results, str(number))
             elif "summariz" in text[:200].lower():
                 run.compaction()
@@ -94,6 +100,9 @@ class Reader:
             return
         if len(results) == 1 and not results[0].source_call_id:
             calls = calls[:1]
+        if calls and calls[0][0].function_name == "mark_task_complete":
+            run.step("submit", {}, Result())
+            return
         for call, args in calls:
             run.call(call.tool_call_id, *codex_calls.named(call.function_name, args), batch, _unwrap)
         for result in results if calls or run.awaited() else ():
@@ -103,7 +112,10 @@ class Reader:
 def _answer(result: _Result, step_extra: dict[str, Any]) -> Answer:
     extra = step_extra | (result.extra or {})
     flags = [bool(extra[flag]) for flag in _ERROR_FLAGS if flag in extra]
-    return Answer(text_of(result.content), any(flags) if flags else None)
+    text = text_of(result.content)
+    is_error = True if _REPORTED_FAILURE in text else any(flags) if flags else None
+    appendix = _APPENDIX.search(text) if "[" in text else None
+    return Answer(text[: appendix.start()].rstrip("\n") if appendix else text, is_error)
 
 
 def _unwrap(tool: str, answer: Answer) -> Result:

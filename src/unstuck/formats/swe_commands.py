@@ -17,8 +17,8 @@ _MALFORMED = ("Your output was not formatted correctly", "Your action could not 
 _EDIT_ADVICE = "\nFile updated. Please review the changes"
 # How SWE-agent's own commands begin a refusal. None of them has an exit code.
 _REFUSED = pattern(
-    r"Your proposed edit has introduced|Your edit was not applied|No replacement was performed|No file open|Usage: |usage: "
-    r"|Error: |ERROR:|Invalid `|Parameter `|The path |File already exists|Ran into |No edit history"
+    r"Your proposed edit has introduced|Your edit was not applied|No replacement was performed|No file open"
+    r"|[Uu]sage: |Error: |ERROR:|Invalid `|Parameter `|The path |File already exists|Ran into |No edit history"
     r"|(?:File|Directory|File name) [^\n]{1,500} not found|[^\n]{1,200}: line \d+: "
 )
 

@@ -54,6 +54,8 @@ _EXIT_CODE = pattern(r"(?:Error: )?Exit code (-?\d{1,10})(?:\n|$)")
 def unwrap(tool: str, text: str, is_error: bool | None = None) -> Result:
     """Reads the text that the model was given. Without the host's error flag, the text alone decides."""
     text = without_elements(text, "system-reminder")
+    if tool in _SHELLS and text[text.rfind("\n") + 1 :].startswith("Shell cwd was reset to "):
+        text = text.rpartition("\n")[0]
     if text.startswith("<tool_use_error>"):
         text, is_error = element(text, "tool_use_error") or text, True
     if is_error is not False and (unusual := _error(tool, text, is_error)):

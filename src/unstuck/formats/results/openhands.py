@@ -3,9 +3,8 @@
 from unstuck.formats.results import Result, without_our_message
 from unstuck.patterns import pattern
 
-_HEADING = pattern(
-    r"(?:(?:EXECUTION RESULT of \[\w{1,80}\]|OBSERVATION):\n?)?(?:\[Below is the output of the previous command\.\]\n?)?"
-)
+_HEADING = pattern(r"(?:EXECUTION RESULT of \[\w{1,80}\]|OBSERVATION):\n?")
+_CONTINUED = "[Below is the output of the previous command.]\n"
 _TRAILERS = (
     "[Command finished with exit code",
     "[The command completed with exit code",
@@ -22,7 +21,8 @@ _ERRORS = ("ERROR:", "Error validating args", "Missing required ", "Parameter `"
 
 
 def unwrap(text: str) -> Result:
-    output = _HEADING.sub("", without_our_message(text), count=1).rstrip("\n")
+    heading = _HEADING.match(text)
+    output = without_our_message(text[heading.end() if heading else 0 :]).removeprefix(_CONTINUED).rstrip("\n")
     trailers = ""
     for _ in _TRAILERS:
         before, _, last_line = output.rpartition("\n")
