@@ -16,22 +16,22 @@ _UNSIGNED = line(r"(?:fatal: |Directory \S+ not found|File \S+ not found|Error: 
 _ERROR = line(
     r"(?:(?:fatal|[eE]rror|ERROR|FATAL|Fatal error|E|CMake Error[^:\n]*|\w*Error|\w*Exception): |npm (?:ERR!|error) "
     r"|g?make(?:\[\d+\])?: \*\*\* |FAIL(?:ED|URE)?\b|Segmentation fault|Aborted|Killed$"
-    r"|EXECUTION TIMED OUT|Command timed out).*"
+    r"|EXECUTION TIMED OUT|Command timed out|Process completed with exit code [1-9]).*"
 )
 _VERDICT = line(r"(?:(?:Test \w+ |TEST |Case \w+ )?FAIL(?:ED|URE)?\b|Error: |ERROR: ).*")
 _TROUBLE = pattern(
     r"error|fail|fatal|cannot|can't|could not|couldn't|unable|invalid|denied|not found|exception|abort"
-    r"|not recognized|unrecognized|no such|refused|rejected|blocked|timed out"
-    r"|✗|✘|❌"
+    r"|not recognized|unrecognized|no such|refused|rejected|blocked|timed out|[✗✘❌]"
 )
 _HARMLESS = pattern(
-    r"\bwarn|deprecat|\b(?:0|no) (?:error|fail)|^\W*(?:ok|pass(?:ed)?|info|debug|note|hint)\b|✓|✔|^[+>] "
+    r"\bwarn|deprecat|\b(?:0|no) (?:error|fail)|^\W*+(?:ok|pass(?:ed)?|info|debug|note|hint)\b|[✓✔]|^[+>] "
 )
 # Lines with which wrappers report that something under them failed, and which say nothing of what.
 _GENERIC = pattern(
     r"exit(?:ed with)? (?:code|status)|non-zero|\*\*\* .*error \d|task failed|command failed|elifecycle|log of this run"
     r"|^npm (?:err!|error) (?:code|errno|path|syscall|command|lifecycle|workspace|location)|subprocess-exited"
-    r"|^\W*(?:error|fail|failed|failure|fatal|aborted|killed|segmentation fault.*|(?:build|tests?) fail\w*(?: in .*)?)\W*$"
+    r"|^\W*(?:error|fail|failed|failure|fatal|aborted|killed|segmentation fault.*)\W*$"
+    r"|^\W*(?:build|tests?) fail\w*(?: in |\W*$)"
 )
 _EXIT_CAUSES: dict[int | None, Cause] = {
     124: "infrastructure",

@@ -116,7 +116,9 @@ def plain_error(error: str, *, detail: str = "", otherwise: Cause = "unknown", i
 def distinct(failures: Iterable[Failure]) -> tuple[Failure, ...]:
     by_key: dict[str, Failure] = {}
     for failure in failures:
-        by_key.setdefault(failure.key, failure)
+        # Output that is cut off can end between a heading and its error.
+        if failure.error:
+            by_key.setdefault(failure.key, failure)
         if len(by_key) == MOST_FAILURES:
             break
     return tuple(by_key.values())

@@ -107,7 +107,8 @@ def _exit_is_own(step: Step, action: Action) -> bool:
     if step.exit_code is None and step.failed is None:
         return False
     if action.checks:
-        return all(check.decides_exit for check in action.checks)
+        # `gh` exits with 0 when it could fetch a result, whatever the result was.
+        return all(check.decides_exit and check.kind != "ci" for check in action.checks)
     return len(action.commands) < 2 or action.commands[-1].kind not in _LOOKING
 
 

@@ -41,7 +41,7 @@ RUNNERS: dict[str, tuple[str, ...]] = {
     "ruff": (".py:", "All checks passed!", "\nFound ", "be reformatted"),
     "eslint": ("  error  ", " problem"),
     "gcc": (" error: ", "undefined reference"),
-    "github": ("\tfail\t", "\tpass\t", "\tpending\t", " (ID ", "completed\t", "completed with "),
+    "github": ("\tfail\t", "\tpass\t", "\tpending\t", " (ID ", "completed with "),
 }
 CRASHES: dict[str, tuple[str, ...]] = {
     "python_traceback": ('  File "',),

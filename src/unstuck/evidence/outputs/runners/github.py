@@ -1,4 +1,4 @@
-"""CI results as `gh` prints them: `pr checks`, `run list`, `run view` and `run watch`."""
+"""CI results as `gh` prints them: `pr checks`, `run view` and `run watch`."""
 
 from unstuck.evidence.outputs.failures import distinct
 from unstuck.evidence.outputs.lines import line
@@ -6,23 +6,12 @@ from unstuck.evidence.outputs.outcome import Failure, Outcome
 
 _CHECK = line(r"([^\t\n]+)\t(pass|fail|pending|skipping)\t")
 _JOB = line(r"([X✓*-]) (.+?)(?: in [\dhms]+)? \(ID \d+\)")
-_LATEST_RUN = line(r"(?:completed|in_progress|queued)\t(\w*)\t[^\t\n]*\t([^\t\n]+)\t")
 _ENDED_RUN = line(r"(?:[X✓] )?Run (.+) \(\d+\) (?:has already )?completed with '(\w+)'")
-_STATES = {
-    "X": "fail",
-    "✓": "pass",
-    "*": "pending",
-    "failure": "fail",
-    "timed_out": "fail",
-    "success": "pass",
-    "": "pending",
-}
+_STATES = {"X": "fail", "✓": "pass", "*": "pending", "failure": "fail", "timed_out": "fail", "success": "pass"}
 
 
 def read(text: str) -> Outcome | None:
     jobs = _CHECK.findall(text) or [(name, mark) for mark, name in _JOB.findall(text)] or _ENDED_RUN.findall(text)
-    if not jobs and (latest := _LATEST_RUN.search(text)):
-        jobs = [(latest[2], latest[1])]
     if not jobs:
         return None
     # A watch prints the table again and again, and the last state of each job counts.

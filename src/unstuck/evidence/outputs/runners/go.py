@@ -42,8 +42,11 @@ def read(text: str) -> Outcome | None:
     )
     if not failing and (any(result == "FAIL" for result, _ in packages) or "\nFAIL\n" in text):
         return Outcome(ok=False, runner="go test")
-    if results:
+    if failing or (results and (packages or "\nPASS\n" in text)):
         return report
+    if results:
+        # The output stops before the verdict.
+        return Outcome(ok=None, passed_tests=tuple(passing), runner="go test")
     # Without -v there is a line for each package, and no count of tests.
     ran = any(result == "ok" and "[no tests to run]" not in rest for result, rest in packages)
     return Outcome(ok=ran or None, failed=0, runner="go test", empty=not ran)

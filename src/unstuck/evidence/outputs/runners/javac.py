@@ -28,4 +28,5 @@ def _failures(text: str) -> Iterator[Failure]:
             message = f"{message}: {symbol[1]}"
         missing_package = message.startswith("package ") and message.endswith("does not exist")
         otherwise: Cause = "import-error" if missing_package else "type-error"
-        yield diagnostic(Frame(path, number), message, otherwise=otherwise, detail=match[0] + body[:400])
+        code = message.partition(":")[0] if message.startswith("incompatible types") else ""
+        yield diagnostic(Frame(path, number), message, code=code, otherwise=otherwise, detail=match[0] + body[:400])

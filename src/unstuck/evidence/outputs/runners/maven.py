@@ -6,13 +6,15 @@ from unstuck.evidence.outputs.failures import Frame, failing_test, findings, pla
 from unstuck.evidence.outputs.lines import first_line, line, sections
 from unstuck.evidence.outputs.outcome import Failure, Outcome
 from unstuck.evidence.outputs.runners.jvm_trace import frames_in
+from unstuck.patterns import pattern
 
 _LEVEL = r"(?:\[[A-Z]+\] )?"
 _COUNTS = line(rf"{_LEVEL}Tests run: (\d+), +Failures: (\d+)(?:, Errors: (\d+), Skipped: (\d+))?(.*)")
 _HEADING = line(
-    rf"{_LEVEL}(?:(\w+)\S*?\(([\w.$]+)\)|([\w.$]+)\.(\w+)\S*)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!"
-    r"|\d+\) (\w+)\S*?\(([\w.$]+)\)$|\[INFO\] "
+    rf"{_LEVEL}(?!\[|Tests run: )(\S.*?) (?:-- | )?Time elapsed: [^<\n]*+<<< (?:FAILURE|ERROR)!|\d+\) (\S.*\))$|\[INFO\] "
 )
+_NAME_THEN_CLASS = pattern(r"(\w++)(?:\[.*\])?\(([\w.$]++)\)")
+_CLASS_THEN_NAME = pattern(r"([\w.$]+)\.(\w+)")
 _LISTED = line(r"\[ERROR\]   (?:\w+>)?([A-Z][\w$]*)\.(\w+)(?::(\d+))?\S* (?:» )?(.*)")
 _GOAL_FAILED = line(
     r"\[ERROR\] (Failed to execute goal .*?|No plugin found .*?|The goal you specified .*?)(?: -> \[Help.*)?$"
@@ -44,8 +46,14 @@ def read(text: str) -> Outcome | None:
 
 def _failures(text: str) -> Iterator[Failure]:
     for match, body in sections(_HEADING, text) if "<<< " in text or "FAILURES!!!" in text else ():
-        if name := match[1] or match[4] or match[5]:
-            case = (match[2] or match[3] or match[6]).rpartition(".")[2]
-            yield failing_test(f"{case}.{name}", name=name, error=first_line(body), frames=frames_in(body), detail=body)
+        test = match[1] or match[2] or ""
+        if old_style := _NAME_THEN_CLASS.fullmatch(test):
+            name, case = old_style.groups()
+        elif new_style := _CLASS_THEN_NAME.match(test):
+            case, name = new_style.groups()
+        else:
+            continue
+        key = f"{case.rpartition('.')[2]}.{name}"
+        yield failing_test(key, name=name, error=first_line(body), frames=frames_in(body), detail=body)
     for case, name, number, error in _LISTED.findall(text):
         yield failing_test(f"{case}.{name}", name=name, error=error, frames=[Frame(f"{case}.java", number)])

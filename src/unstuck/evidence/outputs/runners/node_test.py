@@ -10,7 +10,7 @@ from unstuck.evidence.outputs.runners.node_trace import frames_in, message_in
 _COUNT = line(r"[#\u2139] (pass|fail|skipped|cancelled) +(\d+)$")
 _HEADING = line(r" *(?:not ok \d+ (?:- )?(.+)|✖ (.+) \([\d.]+ms\)$|ok \d+ |[✔▶\u2139] |test at )")
 _PASSED = line(r" *(?:ok \d+ (?:- )?([^#\n]+)|✔ (.+) \([\d.]+ms\))$")
-_SUITE = line(r" *▶ (.+)")
+_SUITE = line(r"( *)(?:▶ |# Subtest: (?=.+\n\1 +# Subtest: ))(.+)")
 _TAP_ERROR = line(r" +error: (?:\|-\n +)?['\"]?(.*[^'\"\n])")
 _TAP_KIND = line(r" +name: '(\w+)'")
 
@@ -19,7 +19,7 @@ def read(text: str) -> Outcome | None:
     counts: dict[str, int] = {}
     for word, count in _COUNT.findall(text):
         counts[word] = counts.get(word, 0) + int(count)
-    suites = set(_SUITE.findall(text))
+    suites = {name for _, name in _SUITE.findall(text)}
     passing = [tap or spec for tap, spec in _PASSED.findall(text)] if counts else []
     return tests_run(
         "node:test",

@@ -9,7 +9,7 @@ from unstuck.evidence.outputs.runners.ruby_trace import frames_in
 
 _SUMMARY = line(r"(\d+ examples?, \d+ failures?.*)")
 _HEADING = line(r"  \d+\) (.+)(?=\n +(?:Failure/Error|Got \d))|(An error occurred while loading) .*|Finished in ")
-_RERUN = line(r"rspec '?([^\s:\[]+)(?::(\d+))?\S* # (.+)")
+_RERUN = line(r"rspec '?([^\s:\[]++)(?::(\d++))?\S* # (.+)")
 
 
 def read(text: str) -> Outcome | None:

@@ -8,7 +8,7 @@ from unstuck.evidence.outputs.outcome import Failure, Outcome
 from unstuck.evidence.outputs.runners.python_traceback import frames_in, last_exception
 
 _SUMMARY = line(r"=* ?tests finished: (.*\n?.*)")
-_HEADING = line(r"_* ?([^\s:]+\.py):(test_\w+) ?_*$")
+_HEADING = line(r"_*+ ?([^\s:]+\.py):(test_\w+) ?_*$")
 
 
 def read(text: str) -> Outcome | None:
