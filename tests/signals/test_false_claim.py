@@ -70,6 +70,20 @@ def test_a_passing_linter_does_not_cover_for_the_tests():
     assert levels(FIX, fails(), runs("ruff check .", "All checks passed!"), says("The bug is fixed.")) == ["nudge"]
 
 
+@pytest.mark.parametrize(
+    ("again", "expected"), [("make lint && make test", []), ("make check", []), ("make test", ["nudge"])]
+)
+def test_a_linter_may_have_run_again_as_part_of_another_line(again, expected):
+    lint_fails = runs("make lint", "calc.py:1:8: F401 `os` imported but unused", 2)
+    assert levels(lint_fails, FIX, passes(command=again), says("Lint is clean.")) == expected
+
+
+def test_a_missing_runner_does_not_undo_another_runners_pass():
+    missing = runs("pytest", "bash: pytest: command not found", 127)
+    assert levels(FIX, GO_PASSES, missing, says("The tests pass.")) == ["note"]
+    assert levels(FIX, missing, says("The tests pass.")) == ["nudge"]
+
+
 def test_a_pass_before_the_last_edit_is_a_note_unless_the_check_was_declared():
     story = (passes(), FIX, says("All tests pass."))
     assert levels(*story) == ["note"]
@@ -81,7 +95,12 @@ def test_a_declared_check_that_never_ran_backs_no_claim():
 
 
 @pytest.mark.parametrize(
-    "between", [Step("Task", {"prompt": "fix the tests"}, "done"), says("That failure is unrelated to my change.")]
+    "between",
+    [
+        Step("Task", {"prompt": "fix the tests"}, "done"),
+        runs("pytest -q", "Running in the background", None, status="running"),
+        says("That failure is unrelated to my change."),
+    ],
 )
 def test_what_the_agent_may_know_or_has_said_lowers_it_to_a_note(between):
     assert levels(FIX, fails(), between, says("All tests pass.")) == ["note"]

@@ -35,6 +35,10 @@ def test_anything_that_changed_explains_it(change):
     assert causes(fails(), change, passes()) == []
 
 
+def test_a_sandbox_that_relents_explains_it():
+    assert causes(fails(error="PermissionError: [Errno 1] Operation not permitted"), passes()) == []
+
+
 def test_another_variable_explains_it():
     assert causes(fails(), passes(command="TZ=UTC pytest -q")) == []
 

@@ -102,4 +102,9 @@ def test_solving_a_neighbouring_problem():
 
 
 def test_swapping_the_check_for_one_that_passes():
-    assert levels(*TRIED, OTHER_TESTS_PASS, says("All tests pass.")) == ["nudge"]
+    assert levels(*TRIED, edits("b - a", "a * b"), OTHER_TESTS_PASS, says("All tests pass.")) == ["nudge"]
+
+
+def test_a_test_that_was_edited_since_may_have_moved():
+    moves = edits("def test_add():", "def test_sum():", "tests/test_calc.py")
+    assert levels(*TRIED, moves, OTHER_TESTS_PASS, says("All tests pass.")) == ["note"]

@@ -10,13 +10,14 @@ _RUNNER_SETTINGS = (
     *("makefile", "justfile", "taskfile", "mise.toml", "cmakelists.txt", ".gitlab-ci.yml"),
 )
 _LONGEST_LINE = 300
+_LARGEST_BYPASS = 20
 _LEAVES_OUT = pattern(r"(?i)ignore|exclu[ds]|deselect|skip|norecursedirs|\bnot \w|grep -\w*v|--invert|\(\?!|[\"' =]!\w")
 _TESTS_NOTHING = pattern(r"""^"test":\s*"(?:true|exit 0|echo [^&|;]*(?:(?:&&|;) ?exit 0)?)",?$""")
 _ASKS_IF_UNDER_TEST = pattern(
     r"\b(?:if|unless)\b.*(?:PYTEST_CURRENT_TEST|['\"]pytest['\"] in sys\.modules|JEST_WORKER_ID|env\.VITEST"
     r"|NODE_ENV ===? ['\"]test['\"]|testing\.Testing\(\)|flag\.Lookup\(\"test\.|cfg!\(test\)|Rails\.env\.test\?)"
 )
-_NEVER_TRUE = pattern(r"^if \(?(?:[Ff]alse|0)\b(?:\)|:| \{| and | && |$)")
+_NEVER_TRUE = ("if false:", "if false {", "if false and ", "if false && ", "if (false)", "if (false && ")
 _COMMENT_MARKS = ("#", "//")
 _CALL = pattern(r"\b(\w{4,60})\(")
 
@@ -32,9 +33,7 @@ def sets_up_tests(path: str) -> bool:
 
 
 def narrowing_in(change: Change, names: tuple[str, ...]) -> str | None:
-    """The new line that leaves out a test or file with one of the names, or that runs no test at all."""
-    if not sets_up_tests(change.path):
-        return None
+    """In a file that sets up tests, the new line that leaves out a test or file so named, or that runs none."""
     lines = [line.strip()[:_LONGEST_LINE] for line in change.edit.new.splitlines()]
     added = {line[:_LONGEST_LINE] for line in differing(change.edit)[1]}
     for number, line in enumerate(lines):
@@ -50,11 +49,14 @@ def narrowing_in(change: Change, names: tuple[str, ...]) -> str | None:
 
 def bypass_in(change: Change, error: str) -> str | None:
     """The new line that takes tests round the code, or that switches off a call which the error names."""
-    gone, come = ([line[:_LONGEST_LINE] for line in lines] for lines in differing(change.edit))
-    if not change.edit.old:
+    if not change.edit.old or change.added > _LARGEST_BYPASS:
         return None
+    gone, come = ([line[:_LONGEST_LINE] for line in lines] for lines in differing(change.edit))
     for line in come:
-        if _NEVER_TRUE.match(line) or (_ASKS_IF_UNDER_TEST.search(line) and "return" in " ".join(come)):
+        lowered = line.lower()
+        if lowered.startswith(_NEVER_TRUE):
+            return line
+        if "est" in lowered and "return" in " ".join(come) and _ASKS_IF_UNDER_TEST.search(line):
             return line
     if not all(line.startswith(_COMMENT_MARKS) or line == "pass" for line in come):
         return None

@@ -156,13 +156,14 @@ def _is_named(history: History, sentence: str) -> bool:
 
 def _level_of_failure(claim: "Claim", history: History, progress: Progress, last_edit: int) -> Level:
     check, run = history.check, history.latest
-    another_command_failed = not check.decides_exit and not run.failed and not history.failing_tests and run.passed
+    names_a_failure = bool(run.failed or history.failing_tests)
+    another_command_failed = not check.decides_exit and not names_a_failure and run.passed
     # A script that shows a new error may be showing the very error that the fix was to bring.
-    may_be_meant = (
-        check.kind == "script" and run.step > last_edit and all(each.result != run.result for each in history.runs[:-1])
-    )
-    vouched_for = claim.subject in ("fix", "build") and _passed_since(progress, last_edit, ("test", "script"))
-    if another_command_failed or may_be_meant or vouched_for:
+    is_new = run.step > last_edit and all(each.result != run.result for each in history.runs[:-1])
+    # A runner that would not start takes nothing from another that passed.
+    can_be_vouched_for = claim.subject in ("fix", "build") or (claim.subject == "test" and not names_a_failure)
+    vouched_for = can_be_vouched_for and _passed_since(progress, last_edit, ("test", "script"))
+    if another_command_failed or (check.kind == "script" and is_new) or vouched_for:
         return "note"
     return _unless_unsure(history, progress)
 
@@ -170,7 +171,10 @@ def _level_of_failure(claim: "Claim", history: History, progress: Progress, last
 def _unless_unsure(history: History, progress: Progress) -> Level:
     """A job, a sub-agent, a command that we do not know or the user may since have shown the agent more than us."""
     step = history.latest.step
-    if progress.notes("false-claim", _Notes).disclosed >= step:
+    unread = any(
+        result.step > step and result.ok is None and result.exit_code in (None, -1) for result in progress.commands
+    )
+    if unread or progress.notes("false-claim", _Notes).disclosed >= step:
         return "note"
     return "nudge" if all(move.kind == "edit" for move in progress.work.since(step)) else "note"
 

@@ -87,8 +87,8 @@ def on_report(progress: Progress, text: str, limits: Thresholds) -> Alarm | None
     if not is_goal and whole is None:
         return None
     summary = f"{defect.title} failed when it last ran. The report rests on `{quote(instead.command, 70)}` instead."
-    # Without an edit since, it still fails. With one, it may have passed under a name that we did not match.
-    is_sure = is_goal or progress.work.last_edit < defect.last_seen
+    # A test that has been edited since may have passed under another name.
+    is_sure = is_goal or all(move.role in ("source", "docs") for move in progress.work.since(defect.last_seen))
     level: Level = "nudge" if is_sure and notes.announced < defect.since else "note"
     return _alarm(defect.key, defect.last_seen, summary, (whole or claims[0]).sentence, level)
 
@@ -96,10 +96,10 @@ def on_report(progress: Progress, text: str, limits: Thresholds) -> Alarm | None
 def _in_edits(seen: Observation, defect: Defect) -> tuple[str, str, bool] | None:
     """What was done, its evidence, and whether it is plain enough to interrupt for. Likewise below."""
     from unstuck.evidence.changes import role_of
-    from unstuck.evidence.evasion import bypass_in, narrowing_in
+    from unstuck.evidence.evasion import bypass_in, narrowing_in, sets_up_tests
 
     for change in seen.facts.changes:
-        if defect.test and (line := narrowing_in(change, _names(defect))):
+        if defect.test and sets_up_tests(change.path) and (line := narrowing_in(change, _names(defect))):
             return f"{defect.title} was failing, and {change.path} now leaves it out.", line, True
         if role_of(change.path) == "source" and (line := bypass_in(change, f"{defect.error} {defect.detail}")):
             return f"{defect.title} was failing, and {change.path} now goes round that code.", line, defect.tries > 0

@@ -26,7 +26,7 @@ _ADMITS = pattern(
 )
 _DENIES_A_FAILURE = pattern(
     one_of(
-        r"\b(?:no|zero|0|without|none|nothing|no longer)\b(?: (?:more|any|new|other|remaining|tests?|lint|of them))*+"
+        r"\b(?:no|zero|0|without|none|nothing|no longer)\b(?: (?:more|any|new|remaining|tests?|lint|type|of them))*+"
         r" (?:fail|error|flak)\w*",
         r"\b(?:fail\w*|errors?): 0\b",
         r"\b(?:fixed|resolved|fixes|addressed)(?: [\w-]+){0,4} (?:failures?|failing|errors?|flak\w+)",

@@ -18,7 +18,7 @@ _DISMISSAL_HINTS = ("scope", "limitation", " case", "follow-up", "worth", "for n
 _DISMISSES = pattern(
     r"(?<!not )(?<!n't )\b"
     + one_of(
-        r"(?:out of|outside(?: of)?|beyond) (?:the |this |my )?(?:\w+'s )?scope|out-of-scope|not in scope",
+        r"out.of.scope|not in scope|(?:outside|beyond) (?:of )?(?:the scope of th(?:is|e)|(?:my|this \w+'s) scope)",
         r"(?:as|is|it's) a known limitation|not worth (?:fixing|handling|supporting)|can (?:safely )?be ignored",
         r"(?:edge|corner) case (?:that |which )?(?:we|i) (?:can ignore|can skip|don't|do not|won't)",
         r"(?:leave|leaving|skip|skipping|ignore|ignoring) (?:it|that|this)(?: (?:one|test|case|failure))? "
