@@ -75,6 +75,12 @@ def test_a_muted_command_is_never_judged():
     assert run(*[fails()] * 9, settings=Settings(muted_commands=("pytest *",))).findings == []
 
 
+def test_a_muted_defect_does_not_come_back_under_another_signal():
+    story = guesses(*(f"a + {n}" for n in range(9)))
+    key = run(*story).findings[0].key
+    assert run(*story, settings=Settings(muted_findings=(key,))).alerts == []
+
+
 def test_recalled_attempts_count_toward_the_strikes():
     story = run()
     story.monitor.recall([Attempt(step=0, approach=f"idea {n}", result="failed", strategy="guess") for n in range(3)])

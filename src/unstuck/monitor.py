@@ -16,7 +16,7 @@ from unstuck.evidence.actions.action import Action
 from unstuck.evidence.changes import change_of
 from unstuck.evidence.facts import Facts, facts_of
 from unstuck.goal import Goal
-from unstuck.ladder.levels import Ladder, Raised, key_of
+from unstuck.ladder.levels import Ladder, Raised, is_muted
 from unstuck.progress.run import Progress
 from unstuck.quoting import passage
 from unstuck.settings import Settings
@@ -194,7 +194,7 @@ class Monitor:
         for signal, listen in signals.listeners(triggers):
             if settings.signals.get(signal, True):
                 alarm = listen(self._state.progress, *evidence, self._limits)
-                if alarm is not None and key_of(signal, alarm) not in settings.muted_findings:
+                if alarm is not None and not is_muted(signal, alarm, settings.muted_findings):
                     alarms.append((signal, alarm))
         return alarms
 

@@ -75,6 +75,12 @@ def key_of(signal: str, alarm: Alarm) -> str:
     return f"{digest(f'{signal} {alarm.subject}'):08x}"
 
 
+def is_muted(signal: str, alarm: Alarm, muted: tuple[str, ...]) -> bool:
+    """Muting a defect also quietens the signals that describe its attempts, but not damage."""
+    about_a_muted_defect = alarm.defect is not None and alarm.defect.key in muted and alarm.level != "stop"
+    return about_a_muted_defect or key_of(signal, alarm) in muted
+
+
 def _level_for_defect(defect: Defect, level: Level) -> Level | None:
     if defect.capped:
         return None

@@ -1,7 +1,7 @@
 """The count of failing tests, or a declared metric, has no new best in three iterations.
 
 Fires: 5 fail, then 6, 5 and 7, each time other tests; `accuracy` goes 0.61, 0.60, 0.58, 0.61.
-Stays quiet: a count that falls, however slowly; new tests that were added on purpose.
+Stays quiet: a count that falls, however slowly; a test that gets further each time; new tests that were added on purpose.
 """
 
 from itertools import takewhile
@@ -21,7 +21,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         runs = _since_best([run for run in history.runs if run.metric is not None])
         values = [f"{run.metric:g}" for run in runs]
         measure = progress.task.declared.metric
-    elif history.failing_tests:
+    elif history.failing_tests and (seen.attempted or seen.settled):
         runs = _since_best(_comparable(history))
         values = [str(run.failed) for run in runs]
         measure = "The number of failing tests"
