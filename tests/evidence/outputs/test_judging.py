@@ -17,6 +17,11 @@ def test_errors_in_text_that_is_only_shown_are_no_failure(command, exit_code):
 
 def test_errors_in_a_file_that_a_tool_reads_are_no_failure():
     assert called("Read", {"file_path": "a.log"}, "Error: boom\n" + CRASH, failed=False).ok is True
+    assert called("read_file", {"path": "a.log"}, "Error: boom\n" * 100).ok is True
+
+
+def test_a_tool_with_no_error_flag_fails_by_its_short_refusal():
+    assert only_failure(called("read_file", {"path": "a.log"}, "Error: a.log does not exist")).cause == "tool-error"
 
 
 def test_a_poll_has_a_result_only_when_the_job_ends():
@@ -49,6 +54,19 @@ def test_exit_1_as_an_answer_is_no_failure(command, output):
 
 def test_a_search_that_finds_things_has_not_failed_for_a_locked_folder():
     assert ran("find / -name a", "find: '/proc/1': Permission denied\n/a\n/b/a\n/c/a\n/d/a", 1).ok is None
+
+
+def test_a_search_that_finds_only_some_of_its_targets_has_not_failed():
+    assert ran("which python3 python", "/usr/bin/python3", failed=True).ok is None
+
+
+def test_a_patch_that_the_shell_could_not_apply_is_a_stale_edit():
+    assert only_failure(ran("patch -p1 < fix.patch", "Hunk #1 FAILED at 197.", 1)).cause == "stale-edit"
+
+
+def test_quoted_source_is_not_the_error():
+    failure = only_failure(ran("./lint.sh", "rule A is broken: invalid name\n12 | except PermissionError:", 1))
+    assert failure.error == "rule A is broken: invalid name"
 
 
 def test_warnings_are_no_failure():
@@ -89,6 +107,7 @@ def test_exit_0_is_a_pass_only_if_it_is_the_scripts_own_and_nothing_says_otherwi
         ("./deploy.sh", "error: HTTP 503", "network"),
         ("./deploy.sh", "Error: connection timed out", "network"),
         ("pytest", "Command timed out after 2m 0s", "infrastructure"),
+        ("pytest", "The command 'pytest' was cancelled because it took more than 30 seconds.", "infrastructure"),
         ("python train.py", "epoch 1\nKilled", "infrastructure"),
         ("cp a b", "cp: error writing 'b': No space left on device", "infrastructure"),
         ("cat gone.py", "cat: gone.py: No such file or directory", "tool-error"),

@@ -121,6 +121,7 @@ def test_running_no_test_is_neither_a_pass_nor_a_failure(folder):
         ("pyright/default", "type-error", ["price.py:5", "price.py:8"]),
         ("ruff/default ruff/concise", "unknown", ["price.py:1", "price.py:8"]),
         ("ruff/flake8", "unknown", ["price.py:1", "price.py:8"]),
+        ("ruff/ty", "type-error", ["price.py:5", "price.py:8"]),
         ("ruff/syntax", "syntax-error", ["bad.py:1"]),
         ("ruff/format", "unknown", ["fmt.py:1"]),
         ("tsc/default tsc/pretty", "type-error", ["price.ts:1", "price.ts:2"]),
@@ -214,6 +215,17 @@ def test_formats_that_have_no_recorded_fixture(output, key, error):
 def test_a_passing_suite_does_not_hide_a_failing_linter_in_the_same_call():
     outcome = ran("ruff check .; pytest", printed("ruff/concise") + printed("pytest/passing"), 0)
     assert (outcome.ok, outcome.failed, outcome.passed) == (False, 2, 1)
+
+
+@pytest.mark.parametrize("prefix", ["[test:ci] ", "@shop/web:test: "])
+@pytest.mark.parametrize("name", ["go/default", "jest/default"])
+def test_a_task_runners_prefix_changes_nothing(name, prefix):
+    assert piped("".join(f"{prefix}{line}\n" for line in printed(name).splitlines())) == piped(printed(name))
+
+
+def test_a_very_wide_terminal_changes_nothing():
+    outcome = piped(printed("pytest/default").replace("=====", "=" * 200).replace("_____", "_" * 200))
+    assert (outcome.failed, keys(outcome), outcome.failures[0].site) == (2, PYTEST, "tests/test_cart.py:7")
 
 
 def test_a_count_alone_is_still_a_failure():

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from unstuck.causes import Cause
 from unstuck.evidence.actions.action import Action
 from unstuck.evidence.outputs.diagnosis import cause_of
@@ -16,15 +18,17 @@ _UNSIGNED = line(r"(?:fatal: |Directory \S+ not found|File \S+ not found|Error: 
 _ERROR = line(
     r"(?:(?:fatal|[eE]rror|ERROR|FATAL|Fatal error|E|CMake Error[^:\n]*|\w*Error|\w*Exception): |npm (?:ERR!|error) "
     r"|g?make(?:\[\d+\])?: \*\*\* |FAIL(?:ED|URE)?\b|Segmentation fault|Aborted|Killed$"
-    r"|EXECUTION TIMED OUT|Command timed out|Process completed with exit code [1-9]).*"
+    r"|EXECUTION TIMED OUT|Command timed out|Process completed with exit code [1-9]"
+    r"|.*was cancelled because it took more).*"
 )
 _VERDICT = line(r"(?:(?:Test \w+ |TEST |Case \w+ )?FAIL(?:ED|URE)?\b|Error: |ERROR: ).*")
 _TROUBLE = pattern(
     r"error|fail|fatal|cannot|can't|could not|couldn't|unable|invalid|denied|not found|exception|abort"
-    r"|not recognized|unrecognized|no such|refused|rejected|blocked|timed out|[✗✘❌]"
+    r"|not recognized|not allowed|unrecognized|no such|refused|rejected|blocked|timed out|[✗✘❌]"
 )
 _HARMLESS = pattern(
     r"\bwarn|deprecat|\b(?:0|no) (?:error|fail)|^\W*+(?:ok|pass(?:ed)?|info|debug|note|hint)\b|[✓✔]|^[+>] "
+    r"|^\d* *\| |^\d+\t"  # Quoted source, with its line numbers.
 )
 # Lines with which wrappers report that something under them failed, and which say nothing of what.
 _GENERIC = pattern(
@@ -39,7 +43,7 @@ _EXIT_CAUSES: dict[int | None, Cause] = {
     127: "tool-error",
     137: "infrastructure",
 }
-_TIMED_OUT = pattern(r"[Cc]ommand (?:\S+ )?timed out|EXECUTION TIMED OUT")
+_TIMED_OUT = pattern(r"[Cc]ommand (?:\S+ )?timed out|EXECUTION TIMED OUT|cancelled because it took more")
 _LINES_SEARCHED = 40
 _VAGUE = 30
 """An error shorter than this does not identify itself without the lines that follow."""
@@ -96,7 +100,8 @@ def likeliest_error(text: str, action: Action, exit_code: int | None, otherwise:
         slow = (
             action.checks[-1].runner if action.checks else action.commands[-1].program if action.commands else "a call"
         )
-        return plain_error(error, detail="\n".join(lines[-8:]), identity=f"{slow} timed out")
+        failure = plain_error("timed out", detail="\n".join(lines[-8:]), identity=f"{slow} timed out")
+        return replace(failure, title=error, error=error)
     lines = lines[-_LINES_SEARCHED:]
     troubles = [each for each in lines if _is_specific_trouble(each.lower())]
     explained = (each for each in (*troubles[:8], *lines[-2:]) if _explains(each))
@@ -111,6 +116,10 @@ def likeliest_error(text: str, action: Action, exit_code: int | None, otherwise:
     error = lines[-1] if lines else f"Exit code {exit_code}" if exit_code else "The call failed"
     identity = " | ".join(telling) if telling and cause_of(error) == "unknown" else f"{error} from {command_of(action)}"
     return plain_error(error, detail="\n".join(lines[-8:]), otherwise=otherwise, identity=identity)
+
+
+def speaks_of_trouble(text: str) -> bool:
+    return bool(_TROUBLE.search(text.lower())) or cause_of(text) != "unknown"
 
 
 def command_of(action: Action) -> str:

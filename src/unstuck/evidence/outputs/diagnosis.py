@@ -30,6 +30,7 @@ _PHRASES: dict[Cause, tuple[str, ...]] = {
         *("hook error", "hook blocked", "by hook", "by a hook", "hook declined", "hook failed", "hook denied"),
         *("by the sandbox", "by sandbox", "sandbox denied", "by policy", "has been denied", "was denied", "blocked:"),
         *("command rejected", "pre-commit validation", "pre-commit hook", "pre-push hook", "script failed (code"),
+        "action was rejected",
         *("requires approval", "requested permissions", "was blocked", "is blocked", "protected branch"),
         *(
             "externally-managed-environment",
@@ -115,7 +116,12 @@ _STATUS_CAUSES: dict[str, Cause] = {"401": "permission-denied", "403": "permissi
 _HTTP_STATUS = pattern(
     r"(?:http(?:/[\d.]{1,3})?(?: ?error)?|status(?:[ _]?code)?|returned error|error code)[:= ]{1,2}(40[13]|429|5\d\d)\b"
 )
-_SHELL_SYNTAX = ("syntax error near unexpected", "unexpected eof while looking", "syntax error: unexpected end of file")
+_SHELL_SYNTAX = (
+    "syntax error near unexpected",
+    "unexpected eof while looking",
+    "parse error near",
+    "syntax error: unexpected end of file",
+)
 
 _PATH = r"[ '\u2018\"]([^\s'\u2018\u2019\"]+)['\u2019\"]?"
 _DENIED_PATH = pattern(

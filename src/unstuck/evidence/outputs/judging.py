@@ -8,6 +8,7 @@ from unstuck.evidence.outputs.complaints import (
     command_of,
     likeliest_error,
     signed_complaint,
+    speaks_of_trouble,
 )
 from unstuck.evidence.outputs.failures import file_name, plain_error
 from unstuck.evidence.outputs.lines import as_lines, first_line
@@ -52,7 +53,9 @@ def _of_tool(step: Step, action: Action, flagged: bool) -> Outcome:
     """One of the host's own tools, whose output is data unless the tool says otherwise."""
     if action.kind == "search" and _found_nothing(step.output):
         return PASSED_SILENTLY
-    refused = (step.failed is None or action.kind == "edit") and step.output[:80].lstrip().startswith(REFUSAL_OPENINGS)
+    # With no flag to go by, a refusal is told from a file that starts with "Error:" by being short.
+    may_be_refusal = action.kind == "edit" or (step.failed is None and len(step.output) < _SHORT)
+    refused = may_be_refusal and step.output[:80].lstrip().startswith(REFUSAL_OPENINGS)
     if not flagged and not refused:
         return PASSED if step.output else PASSED_SILENTLY
     output = clip(step.output).replace("<tool_use_error>", "").replace("</tool_use_error>", "")
@@ -88,9 +91,12 @@ def _of_looking(step: Step, action: Action, flagged: bool) -> Outcome:
         return PASSED
     if step.exit_code in (1, 123, 141) or (len(output) > _SHORT and step.exit_code is not None):
         return UNDECIDED
-    return failed_with(
-        malformed_call(step.tool, text, action) or likeliest_error(text, action, step.exit_code, "tool-error")
-    )
+    if malformed := malformed_call(step.tool, text, action):
+        return failed_with(malformed)
+    # `which a b` and `ls a b 2>/dev/null` fail for the one that is absent, which is an answer too.
+    if action.kind == "search" and step.exit_code != 124 and not speaks_of_trouble(text):
+        return UNDECIDED
+    return failed_with(likeliest_error(text, action, step.exit_code, "tool-error"))
 
 
 def _of_command(step: Step, action: Action, flagged: bool) -> Outcome:
@@ -99,7 +105,8 @@ def _of_command(step: Step, action: Action, flagged: bool) -> Outcome:
         if vouched:
             return PASSED if step.output else PASSED_SILENTLY
         if _shows_files(action):
-            return _of_looking(step, action, flagged)
+            outcome = _of_looking(step, action, flagged)
+            return UNDECIDED if outcome is PASSED else outcome
     return of_program(step, action, flagged, vouched)
 
 

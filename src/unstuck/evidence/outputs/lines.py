@@ -15,14 +15,21 @@ _COUNT = pattern(r"(?<![\w.])(\d{1,9}) ([a-z]+)")
 _CI_LOG_PREFIX = pattern(
     r"\n(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z ?(?:##\[error\])?"
 )
+# mise, concurrently and Turborepo put the task's name there. Log levels and pytest's workers look similar.
+_TASK_PREFIX = pattern(
+    r"\n(?:\[(?!gw\d|error|warn|info|debug)[a-z][\w:.-]{0,40}\]|[\w@/.-]{1,60}+:(?:test|build|lint):)(?: |(?=\n))"
+)
+_PADDING = pattern(r"([=_ -])\1{20,}")
 
 
 def as_lines(output: str) -> str:
     text = f"\n{clip(output)}\n"
     if "Z " in text:
         text = _CI_LOG_PREFIX.sub("\n", text)
+    if "\n[" in text or ":test: " in text or ":build: " in text or ":lint: " in text:
+        text = _TASK_PREFIX.sub("\n", text)
     if len(text) > LONGEST_LINE and max(map(len, lines := text.split("\n"))) > LONGEST_LINE:
-        text = "\n".join([each[:LONGEST_LINE] for each in lines])
+        text = "\n".join([each if len(each) <= LONGEST_LINE else _shortened(each) for each in lines])
     return text
 
 
@@ -56,3 +63,8 @@ def tally(summaries: list[str]) -> dict[str, int]:
         for number, word in _COUNT.findall(summary):
             counts[word] = counts.get(word, 0) + int(number)
     return counts
+
+
+def _shortened(long_line: str) -> str:
+    # In a very wide terminal, a runner centres its summary hundreds of columns in.
+    return _PADDING.sub(r"\1\1\1\1", long_line)[:LONGEST_LINE]

@@ -40,7 +40,7 @@ _ANSWERING = frozenset(
         "findstr",
     )
 )
-_PATCHERS = frozenset(("apply_patch", "patch", "git"))
+_PATCHERS = frozenset(("apply_patch", "patch"))
 _NO_TEST_RAN = ("no tests", "no test files", "not record any output", "0 tests")
 _SHORT = 600
 
@@ -88,7 +88,10 @@ def _failure_in(text: str, step: Step, action: Action, flagged: bool, vouched: b
         failure = failure or likeliest_error(text, action, step.exit_code, otherwise)
     else:
         failure = failure or stated_error(text, action, otherwise)
-    if failure and action.edits and any(command.program in _PATCHERS for command in action.commands):
+    if failure and any(
+        command.program in _PATCHERS or (command.program, *command.args[:1]) == ("git", "apply")
+        for command in action.commands
+    ):
         return rejected_edit(text, action) or failure
     return failure
 

@@ -84,6 +84,7 @@ _MALFORMED_CALLS = {
         *("failed to parse function arguments", "is required for command", "missing required", "must have required"),
         "usage: str_replace_editor",
     ),
+    "the previous command is still running": ("previous command is still running",),
     "line out of range": ("invalid `view_range`", "<line> must be"),
 }
 # How the tools that set no error flag begin a refusal.

@@ -10,8 +10,8 @@ from unstuck.patterns import pattern
 
 _RESULT = line(r" *--- (PASS|FAIL|SKIP): (\S+)")
 _PACKAGE = line(r"(ok|FAIL|\?) *\s\S+\s+(\(cached\).*|\d[\d.]*s.*|\[(?:no test files|build failed|setup failed)\])")
-_DIAGNOSTIC = line(r"(?:vet: |\[[\w:-]+\] )?([^\s:]+\.go):(\d+):\d+: (.+)")
-_ISSUES = line(r"(?:\[[\w:-]+\] )?(\d+) issues?[.:]$")
+_DIAGNOSTIC = line(r"(?:vet: )?([^\s:]+\.go):(\d+):\d+: (.+)")
+_ISSUES = line(r"(\d+) issues?[.:]$")
 _LINTER = pattern(r" \((?!typecheck)[a-z][a-z0-9_]+\)$")
 _LOGGED = line(r"\s{1,40}([\w.-]+\.go):(\d+): ?(.*)")
 _TESTIFY_ERROR = line(r"[ \t]+Error: +\t(.*(?:\n {1,40}\t {1,40}\t.*){0,2})")

@@ -11,7 +11,8 @@ from unstuck.patterns import pattern
 _LEVEL = r"(?:\[[A-Z]+\] )?"
 _COUNTS = line(rf"{_LEVEL}Tests run: (\d+), +Failures: (\d+)(?:, Errors: (\d+), Skipped: (\d+))?(.*)")
 _HEADING = line(
-    rf"{_LEVEL}(?!\[|Tests run: )(\S.*?) (?:-- | )?Time elapsed: [^<\n]*+<<< (?:FAILURE|ERROR)!|\d+\) (\S.*\))$|\[INFO\] "
+    rf"{_LEVEL}(?!\[|Tests run: )(\S.*?) (?:-- | )?Time elapsed: [^<\n]*+<<< (?:FAILURE|ERROR)!"
+    r"|\d+\) (\S.*\))$|\[INFO\] "
 )
 _NAME_THEN_CLASS = pattern(r"(\w++)(?:\[.*\])?\(([\w.$]++)\)")
 _CLASS_THEN_NAME = pattern(r"([\w.$]+)\.(\w+)")
