@@ -54,7 +54,7 @@ class Session:
 
     def cpu(self, command, **payload):
         about = {"session_id": "s", "cwd": str(self.project), "transcript_path": str(self.home / "project/s.jsonl")}
-        data = json.dumps(about | payload).encode()
+        data = json.dumps(about | payload, separators=(",", ":")).encode()
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         shell = isinstance(command, str)
         subprocess.run(

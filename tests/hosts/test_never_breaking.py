@@ -80,6 +80,14 @@ def test_a_corrupt_store_is_set_aside_and_watching_resumes(claude, state):
     assert aside.name in errors()
 
 
+def test_a_garbled_record_counts_as_corruption(claude, state):
+    claude.hears("Go.")
+    store = state / "store.db"
+    store.write_bytes(store.read_bytes().replace(b'"host":', b"\0" * 7))
+    assert claude.guesses(2)[1].told
+    assert len(list(state.glob("store.db.corrupt-*"))) == 1
+
+
 def test_a_store_that_stays_locked_is_given_up_on(claude, state, monkeypatch):
     claude.hears("Go.")
     monkeypatch.setattr(database, "PATIENCE_SECONDS", 0.05)
@@ -137,6 +145,14 @@ def test_python_starts_before_a_call_only_while_it_could_be_refused(claude, monk
     assert python_starts("claude") and not python_starts("opencode")
     claude.sends("SessionEnd")
     assert not python_starts("claude")
+
+
+@pytest.mark.parametrize(("tool", "starts"), [("Read", False), ("Edit", True), ("ReadMcpResource", True)])
+def test_python_does_not_start_before_a_read(claude, tool, starts):
+    claude.runs()
+    payload = {"tool_name": tool, "tool_input": {"new_string": '{"tool_name":"Read",}'}}
+    data = json.dumps(payload, separators=(",", ":")).encode()
+    assert bool(hook(data, event="PreToolUse", interpreter="/bin/echo")) == starts
 
 
 def test_the_marker_of_a_killed_run_is_swept(claude, state):

@@ -34,6 +34,13 @@ def test_results_are_unwrapped(host, name, start, exit_code, failed):
     assert (step.exit_code, bool(step.failed or step.exit_code)) == (exit_code, failed)
 
 
+def test_a_command_that_claude_did_not_permit_has_not_passed(claude):
+    denial = {"type": "tool_result", "tool_use_id": "t", "content": "This command requires approval", "is_error": True}
+    claude.writes({"type": "user", "message": {"content": [denial]}})
+    claude.result({"tool_name": "Bash", "tool_input": {"command": "pytest"}, "tool_use_id": "t"}, denial["content"], 0)
+    assert [(step.failed, step.exit_code) for step in stored_events()] == [(True, None)]
+
+
 def test_parallel_calls_share_a_batch_and_count_once():
     for _ in range(2):
         send("claude", captured("claude", "post_tool_batch_parallel"))
@@ -81,6 +88,29 @@ def test_the_agents_words_come_from_the_transcript_once(kind):
     agent.reports("It still fails.")
     words = [event.text for event in stored_events() if isinstance(event, Message | Prompt)]
     assert words == ["Go.", "I think that the sign is wrong.", "It still fails."]
+
+
+def test_the_words_that_a_fork_copies_are_not_the_runs_own(claude):
+    claude.hears("Go.")
+    claude.writes(
+        {"type": "assistant", "timestamp": "2020-01-01T00:00:00Z", "message": {"content": [{"text": "Old."}]}}
+    )
+    claude.reports("New.")
+    assert [event.text for event in stored_events()] == ["Go.", "New."]
+
+
+def test_a_patch_that_fails_inside_a_codex_script_is_a_step():
+    codex = Codex()
+    codex.hears("Go.")
+    patch = codex.edit_call("calc.py", "nope", "x")[1]["command"]
+    failure = "apply_patch verification failed: Failed to find expected lines"
+    scripts = (f"await tools.apply_patch({json.dumps(patch)})", 'await tools.exec_command({cmd: "cat log"})')
+    for call, script in enumerate(scripts):
+        codex.item("custom_tool_call", call_id=f"c{call}", name="exec", input=script)
+        codex.item("custom_tool_call_output", call_id=f"c{call}", output=[{"text": "Script failed"}, {"text": failure}])
+    codex.sends("Stop")
+    _, step = stored_events()
+    assert (step.tool, step.args, step.output, step.failed) == ("apply_patch", {"command": patch}, failure, True)
 
 
 def test_codex_steps_get_their_whole_output_exit_code_and_batch_from_the_transcript():

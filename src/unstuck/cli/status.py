@@ -91,7 +91,7 @@ def _rows(run: Overview, with_project: bool) -> Iterator[str]:
     if run.goal.check:
         yield _row("check", run.goal.check)
     for defect in run.defects[:_DEFECTS_SHOWN]:
-        text = f"{_count(defect.strikes, 'strike')} on {defect.title}"
+        text = f"{quote(defect.title, 100)} ({_count(defect.strikes, 'strike')})" if defect.strikes else defect.title
         yield click.style(_row("capped", text), fg="red") if defect.capped else _row("failing", text)
     if len(run.defects) > _DEFECTS_SHOWN:
         yield _row("failing", f"and {len(run.defects) - _DEFECTS_SHOWN} more")

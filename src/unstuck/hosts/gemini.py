@@ -20,9 +20,13 @@ _ANCESTORS = 5
 """Gemini is this close, beyond the shells that start a hook."""
 
 
+class _Error(Struct):
+    message: str = ""
+
+
 class _Response(Struct, rename="camel"):
     llm_content: Any = None
-    error: Any = None
+    error: _Error | None = None
 
 
 class _Record(Struct, rename="camel"):
@@ -59,6 +63,7 @@ def events(payload: Payload, run: Run) -> list[Event]:
             return with_report(words, payload.prompt_response)
         case "results":
             response = msgspec.convert(payload.tool_response or {}, _Response)
-            result = unwrap(payload.tool_name, text_of(response.llm_content), bool(response.error))
+            text = (response.error and response.error.message) or text_of(response.llm_content)
+            result = unwrap(payload.tool_name, text, response.error is not None)
             return [*words, step_of(payload, result)]
     return words

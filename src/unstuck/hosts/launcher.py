@@ -22,18 +22,25 @@ _FIND_STATE = 'd=${UNSTUCK_HOME-}; case $d in "") d=~/.unstuck;; "~/"*) d=~/${d#
 # A host that cannot finish writing the payload reports a broken hook, hence `cat`.
 _LEAVE_UNLESS_ARMED = 'for m in "$d/{folder}/$2".*; do [ -e "$m" ] || {{ {on_leaving}cat >/dev/null; exit 0; }}; done; '
 _NOTE_UNANSWERED = f'true 2>/dev/null >"$d/{markers.FOLDER}/$2.{markers.UNANSWERED}"; '
+_LEAVE_FOR_TOOLS = "p=$(cat); case $p in {patterns}) exit 0;; esac; "
+_PASS_PAYLOAD_ON = 'printf %s "$p" | '
 # -E and -P keep the project's modules and PYTHONPATH out. Unlike -I, they allow for `pip install --user`.
-_RUN = (
-    'exec 3>&1; e=$("$1" -EPc "from unstuck.__main__ import main; main()" hook "$2" 2>&1 >&3) || '
-    f'(umask 077; mkdir -p "$d"; echo "$e" >"$d/{errorlog.LAUNCH_LOG.format(host="$2")}") 2>/dev/null; exit 0'
-)
+_PYTHON = '"$1" -EPc "from unstuck.__main__ import main; main()" hook "$2"'
+_LOG_FAILURE = f'(umask 077; mkdir -p "$d"; echo "$e" >"$d/{errorlog.LAUNCH_LOG.format(host="$2")}") 2>/dev/null'
+
+_NEVER_REFUSED = {"claude": ("Read", "Grep", "Glob"), "gemini": ("read_file", "grep_search", "glob")}
 
 
 def command_for(host: str, event: str, interpreter: str = sys.executable) -> str:
-    gate = ""
+    script, python = _FIND_STATE, _PYTHON
     if MOMENTS[event] == "call":
-        gate = _LEAVE_UNLESS_ARMED.format(folder=markers.FOLDER, on_leaving=_NOTE_UNANSWERED if host == "codex" else "")
-    return shlex.join(["/bin/sh", "-c", _FIND_STATE + gate + _RUN, NAME, interpreter, host])
+        on_leaving = _NOTE_UNANSWERED if host == "codex" else ""
+        script += _LEAVE_UNLESS_ARMED.format(folder=markers.FOLDER, on_leaving=on_leaving)
+        if tools := _NEVER_REFUSED.get(host):
+            script += _LEAVE_FOR_TOOLS.format(patterns="|".join(f"*tool_name???{tool}?,*" for tool in tools))
+            python = _PASS_PAYLOAD_ON + python
+    script += f"exec 3>&1; e=$({python} 2>&1 >&3) || {_LOG_FAILURE}; exit 0"
+    return shlex.join(["/bin/sh", "-c", script, NAME, interpreter, host])
 
 
 def interpreter_of(command: str) -> str | None:

@@ -4,10 +4,10 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 from zlib import crc32
 
-from msgspec import json
+from msgspec import DecodeError, json
 
 from unstuck.errors import UnstuckError
 from unstuck.events import Event, Step
@@ -16,6 +16,8 @@ from unstuck.store import database
 from unstuck.store.records import Mute, Response, Run, Sighting
 from unstuck.store.scrubbing import scrubbed
 from unstuck.verdict import Finding
+
+Record = TypeVar("Record")
 
 
 @contextmanager
@@ -47,12 +49,12 @@ class Store:
 
     def run(self, run_id: str) -> Run | None:
         row = self._execute("SELECT run FROM runs WHERE id = ?", (run_id,)).fetchone()
-        return json.decode(row[0], type=Run) if row else None
+        return _decoded(row[0], Run) if row else None
 
     def runs(self, project: str | None = None) -> list[Run]:
         """The most recently active first."""
         query = "SELECT run FROM runs WHERE :project IS NULL OR project = :project ORDER BY updated DESC"
-        return [json.decode(run, type=Run) for (run,) in self._execute(query, {"project": project})]
+        return [_decoded(run, Run) for (run,) in self._execute(query, {"project": project})]
 
     def save_run(self, run: Run, keep_days: int) -> None:
         self._execute(
@@ -100,12 +102,12 @@ class Store:
             " AND (:project IS NULL OR project = :project) ORDER BY findings.id",
             {"run": run_id, "project": project, "after": after},
         )
-        return [Sighting(row[0], row[1], row[2], row[3], json.decode(row[4], type=Finding)) for row in rows]
+        return [Sighting(row[0], row[1], row[2], row[3], _decoded(row[4], Finding)) for row in rows]
 
     def next_goal(self, project: str) -> Goal | None:
         """The goal that waits for the project's next run."""
         row = self._execute("SELECT goal FROM goals WHERE project = ?", (project,)).fetchone()
-        return json.decode(row[0], type=Goal) if row else None
+        return _decoded(row[0], Goal) if row else None
 
     def set_next_goal(self, project: str, goal: Goal | None) -> None:
         self._execute("DELETE FROM goals WHERE project = ?", (project,))
@@ -128,3 +130,13 @@ def _call_of(event: Event) -> str | None:
     if isinstance(event, Step) and event.id:
         return f"{event.id} {crc32(json.encode(event.args, order='sorted'))}"
     return None
+
+
+def _decoded(data: bytes, shape: type[Record]) -> Record:
+    try:
+        return json.decode(data, type=shape)
+    except (DecodeError, UnicodeDecodeError) as error:
+        # SQLite checks its pages but not what they hold.
+        corruption = sqlite3.DatabaseError(str(error))
+        corruption.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+        raise corruption from error
