@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from unstuck.formats.recording import Feed, NotARunError, Recording, read_document, read_file, read_stream
+    from unstuck.formats.feed import Feed
+    from unstuck.formats.recording import NotARunError, Recording, read_document, read_file, read_stream
 
 __all__ = ["MAIN", "REPLAYED", "Feed", "NotARunError", "Recording", "read_document", "read_file", "read_stream"]
 

@@ -10,7 +10,7 @@ from unstuck.formats.results import Result, claude
 from unstuck.formats.runs import Answer, Recent, Run, Runs
 
 NAME = "claude-code"
-_REMEMBERED_RECORDS = 20_000
+_REMEMBERED_RECORDS = 4096
 
 
 class _Block(Struct, gc=False):

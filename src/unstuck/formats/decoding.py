@@ -1,6 +1,7 @@
 """JSON as agents really write it."""
 
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -88,24 +89,29 @@ def seconds_of(time: Time) -> float | None:
     return time if time is not None and 0 <= time < _YEAR_5000 else None
 
 
+def opens_json(line: bytes) -> bool:
+    return line.lstrip().startswith((b"{", b"["))
+
+
 def mended(data: bytes) -> tuple[list[bytes], bool]:
     """The values in text that strict JSON refuses, each as strict JSON, and whether they are all of it.
 
     Agents write invalid bytes, halves of surrogate pairs, NaN, two records on a line, and a record after half of one.
     """
     text = data.decode(errors="replace").strip().lstrip("\ufeff")
-    values: list[bytes] = []
-    position, whole = 0, True
-    while position < len(text):
-        try:
+    values, end = _values(text, 0)
+    if end < len(text) and (restart := text.rfind(text[:_OPENING_LENGTH], end + 1)) > 0:
+        later, later_end = _values(text, restart)
+        values += later if later_end == len(text) else []
+    return values, end == len(text)
+
+
+def _values(text: str, position: int) -> tuple[list[bytes], int]:
+    values = []
+    with suppress(ValueError):
+        while position < len(text):
             value, position = _LENIENT.raw_decode(text, position)
-        except ValueError:
-            restart = text.rfind(text[:_OPENING_LENGTH], position + 1)
-            if restart < 0 or not whole:
-                return values, False
-            position, whole = restart, False
-            continue
-        values.append(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-        while text[position : position + 1].isspace():
-            position += 1
-    return values, whole
+            values.append(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+            while text[position : position + 1].isspace():
+                position += 1
+    return values, position

@@ -63,12 +63,14 @@ def recognises(outline: Outline) -> bool:
 class Reader:
     def __init__(self, runs: Runs) -> None:
         self._run = runs.main
-        self._seen: Recent[None] = Recent(20_000)
-        self._decoder = msgspec.json.Decoder(_Record)
+        self._seen: Recent[None] = Recent(4096)
+        self._has_steps = False
 
     def read(self, record: bytes) -> None:
-        entry = self._decoder.decode(record)
-        for message in (entry.update or entry).messages or [entry]:
+        entry = msgspec.json.decode(record, type=_Record)
+        # Once the work has begun, an update only rewrites history that has been read already.
+        session = entry.update if entry.update and not self._has_steps else entry
+        for message in session.messages or [entry]:
             self._message(message)
 
     def _message(self, message: _Record) -> None:
@@ -76,6 +78,7 @@ class Reader:
         run.time = message.timestamp
         if (text := text_of(message.content)) and self._is_new(message.id, "text"):
             if message.type == "user":
+                run.cwd = run.cwd or _workspace(text)
                 run.prompt(gemini.persons_words(text))
             elif message.type == "gemini":
                 run.say(text)
@@ -85,7 +88,7 @@ class Reader:
             run.spend(message.tokens.total)
         for position, call in enumerate(message.tool_calls or ()):
             if call.status in _ENDED and self._is_new(message.id, call.id or str(position)):
-                run.time = call.timestamp or run.time
+                run.time, self._has_steps = call.timestamp or run.time, True
                 run.step(call.name, args_of(call.args), _result(call), call.id, message.id)
 
     def _is_new(self, message_id: str | None, part: str) -> bool:
@@ -93,6 +96,11 @@ class Reader:
         is_new = message_id is None or key not in self._seen
         self._seen.put(key, None)
         return is_new
+
+
+def _workspace(prompt: str) -> str | None:
+    listed = prompt.partition("Workspace Directories:**\n")[2] if prompt.startswith("<session_context>") else ""
+    return listed.partition("\n")[0].strip().removeprefix("- ") or None
 
 
 def _result(call: _Call) -> Result:
