@@ -16,7 +16,7 @@ from pathlib import Path
 
 from unstuck.settings import Checkpoints
 from unstuck.workspace.checkpoints import Workspace
-from unstuck.workspace.notes import step_ended
+from unstuck.workspace.notes import note_end
 
 REPEATS = 9
 
@@ -78,7 +78,7 @@ def main(files: int) -> None:
             "first checkpoint": measure(checkpoint, lambda: shutil.rmtree(workspace.folder, ignore_errors=True)),
             "nothing changed": measure(checkpoint, tuple),
             "one file changed": measure(checkpoint, edit),
-            "noting an edit": measure(lambda: step_ended(str(root), "run", paths=[str(edited)]), edit),
+            "noting an edit": measure(lambda: note_end(str(root), "run", paths=[str(edited)]), edit),
         }
     print(f"{f'{files:,} files':20}{'CPU ms':>10}{'wall ms':>10}{'CPU, x git status':>20}")
     for name, (cpu, wall) in rows.items():

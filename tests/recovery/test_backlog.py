@@ -56,7 +56,7 @@ def test_a_row_is_added_once_and_the_rest_stays_byte_for_byte(tmp_path, mark, en
 
 def test_the_row_holds_the_options_and_no_text_breaks_it(tmp_path):
     (tmp_path / "BACKLOG.md").write_text(TOP.rstrip())
-    park_in(tmp_path, title="a | b \\| c\n<b>", detail="x|y")
+    park_in(tmp_path, title="a | b \\| c\n<b>", error="x|y")
     *start, finding, status, source = last_row((tmp_path / "BACKLOG.md").read_text())
     assert start == ["3", date.today().isoformat(), "Bug", "P2", "tests/test_calc.py:4"]
     assert (status, source) == ("Open", "<code>unstuck:1a2b3c4d</code>")

@@ -10,7 +10,7 @@ from pathlib import Path
 from unstuck.settings import Checkpoints
 from unstuck.workspace import rollback
 from unstuck.workspace.checkpoints import Workspace
-from unstuck.workspace.notes import step_began, step_ended
+from unstuck.workspace.notes import note_end, note_start
 
 
 def pause():
@@ -56,9 +56,9 @@ class Project:
     @contextmanager
     def step(self, *paths, anywhere=False, run="run"):
         pause()
-        step_began(str(self.root), run, "step", paths)
+        note_start(str(self.root), run, paths)
         yield
-        step_ended(str(self.root), run, "step", paths, anywhere)
+        note_end(str(self.root), run, paths, anywhere)
         pause()
 
     def agent_edits(self, name, content, run="run"):

@@ -196,8 +196,8 @@ def test_old_checkpoints_expire_and_new_ones_stay(tmp_path, monkeypatch, home):
 def test_noting_a_step_loads_nothing_heavy(tmp_path):
     Project(tmp_path, {"a.py": ""}).checkpoint()
     script = (
-        "import sys; from unstuck.workspace.notes import step_ended;"
-        f"step_ended({str(tmp_path)!r}, 'run', paths=['a.py']);"
+        "import sys; from unstuck.workspace.notes import note_end;"
+        f"note_end({str(tmp_path)!r}, 'run', paths=['a.py']);"
         "print(sorted({'subprocess', 'filelock'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

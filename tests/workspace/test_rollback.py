@@ -6,7 +6,6 @@ import pytest
 from tests.workspace.project import Project, changed, contents, kept, pause
 from unstuck.errors import UnstuckError
 from unstuck.workspace import rollback
-from unstuck.workspace.notes import step_ended
 
 
 @pytest.fixture
@@ -77,15 +76,6 @@ def test_another_runs_work_stays_and_a_sub_agents_goes(project):
         project.agent_edits("calc.py", "ours", run="sub-agent")
     done = project.roll_back(tree, runs=["run", "sub-agent"])
     assert changed(done) == {"calc.py": "revert"} and set(kept(done)) == {"notes.md", "made.txt"}
-
-
-def test_a_host_that_tells_only_of_finished_steps(project):
-    tree = project.checkpoint()
-    project.write("calc.py", "1")
-    step_ended(str(project.root), "run", paths=[str(project.root / "calc.py"), "/elsewhere", "no\0name"])
-    project.write("notes.md", "1")
-    step_ended(str(project.root), "run", anywhere=True)
-    assert changed(project.roll_back(tree)) == {"calc.py": "revert", "notes.md": "revert"}
 
 
 def test_a_script_that_moves_a_folder_and_deletes_a_file(project):

@@ -13,7 +13,7 @@ from unstuck.recovery.closing import Parked
 from unstuck.recovery.report import Report
 from unstuck.settings import Settings
 from unstuck.workspace.identity import project_of
-from unstuck.workspace.notes import step_ended
+from unstuck.workspace.notes import note_end
 from unstuck.workspace.storage import file_name, make_folder
 
 PROJECT_FILE = "BACKLOG.md"
@@ -50,7 +50,7 @@ def park(report: Report, root: str, settings: Settings) -> Parked:
                     problem = f"{PROJECT_FILE} was left as it is: {error}"
                 else:
                     # Noted as a run of its own, so that no rollback takes the entry for the agent's work.
-                    step_ended(root, "backlog", paths=[theirs])
+                    note_end(root, "backlog", paths=[theirs])
                     return Parked(report.key, report.title, theirs, number, new)
             number, new = _add(report, own, 0o600)
     except (OSError, ValueError) as error:

@@ -101,7 +101,7 @@ def _section(report: Report, today: date) -> str:
         f"## Stuck: {code(report.title or '')}",
         f"- Status: Open\n- Date: {today.isoformat()}\n- Source: {_mark(report)}",
         report.headline,
-        report.error and fenced(report.error, 1000),
+        report.detail and fenced(report.detail, 1000),
         report.diagnosis,
         f"Attempts:\n\n{attempt_list(report)}",
         f"Options:\n\n{option_list(report)}",

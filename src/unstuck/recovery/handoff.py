@@ -1,6 +1,5 @@
 """The brief for a fresh run: what the last one learned, without its conversation."""
 
-from unstuck.causes import CAUSES
 from unstuck.goal import Goal
 from unstuck.recovery.markdown import bullets, code, counted, fenced, paragraphs, plain
 from unstuck.recovery.report import Report, attempt_list
@@ -26,7 +25,7 @@ def handoff(
         "Goal": _goal(standing.goal, standing.last_check.command if standing.last_check else None),
         "Where it stands": paragraphs(
             report.headline,
-            report.error and fenced(report.error),
+            report.detail and fenced(report.detail),
             report.diagnosis,
             bullets(
                 [f"Also open: {code(e.title)}, after {counted(e.tries, 'attempt')}" for e in others]
@@ -39,7 +38,6 @@ def handoff(
         "The old patch": _patch(patch, rolled_back),
         "Where to start": paragraphs(
             bullets(option.text for option in report.options[:2]),
-            None if report.cause == "unknown" else CAUSES[report.cause].advice,
             "Reporting this as unsolved is fine. Skipping or weakening a test is not.",
         ),
     }

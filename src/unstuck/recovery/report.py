@@ -35,6 +35,9 @@ class Report(Struct, frozen=True, kw_only=True):
     tries: int
     git: GitSnapshot | None
     error: str | None
+    """In one line."""
+    detail: str | None
+    """The error with the lines around it."""
     commands: tuple[Result, ...]
     touched: dict[str, int]
     """The files that were edited more than once."""
@@ -67,6 +70,7 @@ def build_report(
     attempts = episode.attempts if episode else ()
     way = way_for(cause, troubled=subject is not None, damaged=finding is not None and finding.level == "stop")
     repeated = sorted((item for item in standing.touched.items() if item[1] > 1), key=lambda item: -item[1])
+    error = episode.error if episode else finding.evidence if finding else None
     return Report(
         headline=_headline(standing, episode, finding, stuck),
         stuck=stuck,
@@ -75,7 +79,8 @@ def build_report(
         site=episode.site if episode else None,
         tries=episode.tries if episode else 0,
         git=git,
-        error=(episode.detail or episode.error) if episode else finding.evidence if finding else None,
+        error=error,
+        detail=(episode and episode.detail) or error,
         commands=standing.commands[-3:],
         touched=dict(repeated[:MAX_FILES]),
         attempts=numbered(episode) if episode else (),
@@ -152,7 +157,7 @@ def _snapshot(report: Report) -> str:
     touched = bullets(f"{code(path)}: {edits} edits" for path, edits in report.touched.items())
     return paragraphs(
         _repository(report.git) if report.git else None,
-        _part("Last error", report.error and fenced(report.error)),
+        _part("Last error", report.detail and fenced(report.detail)),
         _part("Last commands", commands),
         _part("Files touched repeatedly", touched),
     )

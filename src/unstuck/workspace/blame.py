@@ -31,6 +31,7 @@ class Blame:
     def __init__(self, records: Sequence[Record], runs: Collection[str]) -> None:
         self._runs = runs
         self._spans = _spans(records, runs)
+        self._starts = {span.end: span.start for span in self._spans}
         self._seen: dict[bytes, list[tuple[Sighting, Record]]] = defaultdict(list)
         self._restored: set[tuple[bytes, Version]] = set()
         for record in records[1:]:
@@ -46,7 +47,11 @@ class Blame:
         last = old
         for version, sightings in groupby(self._seen[path], key=lambda seen: seen[0].version):
             if version != last:
-                ours.append(self._is_ours(list(sightings)))
+                seen = list(sightings)
+                ours.append(self._is_ours(seen))
+                # If the edit was not made to the last version that we know, somebody came in between.
+                if seen[0][0].follows and last not in seen[0][0].follows:
+                    ours.append(False)
             last = version
         if last != new:
             ours.append(False)
@@ -72,7 +77,8 @@ class Blame:
             return True
         # The step that left a version wrote it, unless a step had already found it there.
         step = next((record for _, record in sightings if not isinstance(record, Recorded)), None)
-        if isinstance(step, Ended):
+        # A checkpoint that saw it before the step began has found it there too.
+        if isinstance(step, Ended) and (step is sightings[0][1] or first.latest >= self._starts[step.time]):
             return step.run in self._runs
         earliest = first.earliest or first.latest
         writers = [s.ours for s in self._spans if s.anywhere and s.start <= first.latest and earliest <= s.end]
@@ -80,15 +86,12 @@ class Blame:
 
 
 def _spans(records: Sequence[Record], runs: Collection[str]) -> list[_Span]:
-    """A step whose start was not noted is taken to start when its run was last heard from."""
+    """A step starts when its run was last heard from, unless it is known to have started later."""
     spans = []
-    started: dict[tuple[str, str | None], int] = {}
     heard: dict[str, int] = {}
     for record in records:
-        if isinstance(record, Began) and record.step is not None:
-            started[record.run, record.step] = record.time
-        elif isinstance(record, Ended):
-            start = started.pop((record.run, record.step), heard.get(record.run, records[0].time))
+        if isinstance(record, Ended):
+            start = max(record.start or 0, heard.get(record.run, records[0].time))
             spans.append(_Span(start - _TICK, record.time, record.run in runs, record.anywhere))
         if isinstance(record, Began | Ended):
             heard[record.run] = record.time

@@ -23,6 +23,14 @@ UNSEEN = Version(0, "unseen")
 """Something may be there, but it is ignored or cannot be read."""
 
 
+def version_of(mode: int, content: bytes) -> Version:
+    from hashlib import sha1
+
+    blob = sha1(b"blob %d\0" % len(content), usedforsecurity=False)
+    blob.update(content)
+    return Version(mode, blob.hexdigest())
+
+
 def parents(path: bytes) -> Iterator[bytes]:
     """The folders above a path, nearest first, without the root."""
     while path := path.rpartition(b"/")[0]:
@@ -59,8 +67,6 @@ class Files:
         return self._folders[path]
 
     def read(self, path: bytes) -> tuple[Version, bytes]:
-        from hashlib import sha1
-
         status = self.status(path)
         if status is None or stat.S_ISDIR(status.st_mode):
             return ABSENT, b""
@@ -74,9 +80,7 @@ class Files:
                 return UNSEEN, b""
         except OSError:
             return UNSEEN, b""
-        blob = sha1(b"blob %d\0" % len(content), usedforsecurity=False)
-        blob.update(content)
-        return Version(mode, blob.hexdigest()), content
+        return version_of(mode, content), content
 
     def version(self, path: bytes) -> Version:
         return self.read(path)[0]

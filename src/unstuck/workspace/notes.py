@@ -5,63 +5,99 @@ This runs on every step, so it starts no process and reads only the files that t
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
-from unstuck.evidence.actions.action import Action, Effect
+from unstuck.evidence.actions.action import Action, Edit, Effect
 from unstuck.workspace import trail
-from unstuck.workspace.files import Files
+from unstuck.workspace.files import Files, version_of
 from unstuck.workspace.storage import folder_for
+from unstuck.workspace.unedit import before_edits
 
 MAX_PATHS = 200
 
-# A switch of branches is not here: the code that it brings is nobody's attempt.
 _WRITING_EFFECTS: frozenset[Effect] = frozenset({"rewrite", "discard", "stash", "unstash", "install"})
+# The shell turns a path with one of these into others. What it deletes may likewise be a whole folder.
+_EXPANDED = frozenset("*?[{$`")
+_CHECKING_NAMES = ("test", "check", "repro", "verify")
 
 
-def paths_written(action: Action) -> list[str]:
-    return [edit.path for edit in action.edits]
+def note_steps(root: str, run: str, actions: Sequence[Action], started: float | None = None) -> None:
+    """Notes the calls that have just run, together if they ran as a batch. Call it before their checkpoint.
+
+    Leave out calls that were refused, and edits that failed. `started` is in seconds since 1970. Without it, the calls
+    are taken to have started when the run was last noted, so a note with no calls is due when a prompt arrives.
+    """
+    if not _is_recorded(root):
+        return
+    anywhere = any(map(_writes_anywhere, actions))
+    # Only an editing tool says exactly what it replaced.
+    exact = not anywhere and not any(action.shell and action.edits for action in actions)
+    edits: dict[str, list[Edit]] = {}
+    for edit in (edit for action in actions for edit in action.edits):
+        edits.setdefault(edit.path, []).extend([edit] if exact else [])
+    start = None if started is None else int(started * 1e9)
+    left = _sightings(root, edits)
+    trail.append(
+        folder_for(root), trail.Ended(time=time.time_ns(), run=run, sightings=left, start=start, anywhere=anywhere)
+    )
 
 
-def writes_anywhere(action: Action) -> bool:
+def note_start(root: str, run: str, paths: Iterable[str] = ()) -> None:
+    """Notes that a step is about to run, and how it finds these files. It is optional, and makes the blame exact."""
+    if _is_recorded(root):
+        found = _sightings(root, dict.fromkeys(paths, ()))
+        trail.append(folder_for(root), trail.Began(time=time.time_ns(), run=run, sightings=found))
+
+
+def note_end(root: str, run: str, paths: Iterable[str] = (), anywhere: bool = False) -> None:
+    """Notes work that is not a tool call, such as a whole round of an agent that has no hooks."""
+    if _is_recorded(root):
+        left = _sightings(root, dict.fromkeys(paths, ()))
+        trail.append(folder_for(root), trail.Ended(time=time.time_ns(), run=run, sightings=left, anywhere=anywhere))
+
+
+def _writes_anywhere(action: Action) -> bool:
     """Whether the call may change files that it does not name.
 
-    A test, build or lint does not count. It may take minutes, and a person who edits meanwhile must keep that work.
+    A test, build or lint does not count: it may take minutes, and a person who edits meanwhile must keep that work.
+    Nor does a switch of branches, as the code that it brings is nobody's attempt.
     """
     if "switch" in action.effects:
         return False
     kinds = {action.kind, *(command.kind for command in action.commands)}
+    scripts = (os.path.basename(c.script or c.runner).lower() for c in action.checks if c.kind == "script")
     return bool(
         action.effects & _WRITING_EFFECTS
         or "other" in kinds
-        or (action.shell and ("edit" in kinds or action.edits))
-        or any(check.kind == "script" for check in action.checks)
+        or (action.shell and "edit" in kinds and not action.edits)
+        or (action.shell and any(edit.kind == "delete" or _EXPANDED & set(edit.path) for edit in action.edits))
+        or any(not any(word in script for word in _CHECKING_NAMES) for script in scripts)
     )
 
 
-def step_began(root: str, run: str, step: str | None = None, paths: Iterable[str] = ()) -> None:
-    """Call this before a step runs, and when a person's prompt arrives. Paths are absolute, or relative to `root`."""
-    if os.path.isdir(os.path.join(folder := folder_for(root), trail.FOLDER)):
-        found = _sightings(root, paths)
-        trail.append(folder, trail.Began(time=time.time_ns(), run=run, step=step, sightings=found))
+def _is_recorded(root: str) -> bool:
+    return os.path.isdir(os.path.join(folder_for(root), trail.FOLDER))
 
 
-def step_ended(root: str, run: str, step: str | None = None, paths: Iterable[str] = (), anywhere: bool = False) -> None:
-    """Call this after a step has run, and before its checkpoint. Leave out the paths of an edit that failed."""
-    if os.path.isdir(os.path.join(folder := folder_for(root), trail.FOLDER)):
-        left = _sightings(root, paths)
-        trail.append(folder, trail.Ended(time=time.time_ns(), run=run, step=step, sightings=left, anywhere=anywhere))
-
-
-def _sightings(root: str, paths: Iterable[str]) -> tuple[trail.Sighting, ...]:
+def _sightings(root: str, edits: Mapping[str, Sequence[Edit]]) -> tuple[trail.Sighting, ...]:
+    """Paths are absolute, or relative to the root. Those outside it are passed over."""
     top = os.path.join(os.path.realpath(root), "")
-    inside: set[bytes] = set()
-    for path in list(paths)[:MAX_PATHS]:
-        try:
-            folder, name = os.path.split(os.path.join(top, path))
-            # An edit of a link either replaces the link or changes the file behind it.
-            places = (os.path.join(os.path.realpath(folder), name), os.path.realpath(os.path.join(folder, name)))
-            inside |= {os.fsencode(p.removeprefix(top).replace(os.sep, "/")) for p in places if p.startswith(top)}
-        except ValueError:  # No file can have this name.
-            continue
     files = Files(top)
-    return tuple(trail.Sighting(path, files.version(path), files.last_change(path)) for path in sorted(inside))
+    sightings = []
+    for name in list(edits)[:MAX_PATHS]:
+        for path in _places(top, name):
+            version, content = files.read(path)
+            earlier = before_edits(content, edits[name]) if edits[name] else ()
+            follows = tuple(version_of(version.mode, reading) for reading in earlier)
+            sightings.append(trail.Sighting(path, version, files.last_change(path), follows=follows))
+    return tuple(sightings)
+
+
+def _places(top: str, name: str) -> set[bytes]:
+    """An edit of a link either replaces the link or changes the file behind it."""
+    folder, last = os.path.split(full := os.path.join(top, name))
+    try:
+        places = (os.path.join(os.path.realpath(folder), last), os.path.realpath(full))
+        return {os.fsencode(place.removeprefix(top).replace(os.sep, "/")) for place in places if place.startswith(top)}
+    except ValueError:  # No file can have this name.
+        return set()

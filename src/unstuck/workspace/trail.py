@@ -25,6 +25,8 @@ class Sighting(Struct, frozen=True, omit_defaults=True):
     former: Version | None = None
     """What the checkpoint before held."""
     former_permissions: int | None = None
+    follows: tuple[Version, ...] = ()
+    """The step found one of these, to judge by its edits. Empty if they do not tell."""
 
 
 class _Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -42,14 +44,13 @@ class Began(_Record, frozen=True, tag="began"):
     """A step is about to run. Its sightings are what it found."""
 
     run: str
-    step: str | None = None
 
 
 class Ended(_Record, frozen=True, tag="ended"):
     """A step has run. Its sightings are what it left."""
 
     run: str
-    step: str | None = None
+    start: int | None = None
     anywhere: bool = False
     """It may have written files that it did not name."""
 

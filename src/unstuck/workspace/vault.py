@@ -49,7 +49,13 @@ class Vault:
 
     def write_tree(self, entries: Iterable[Entry], base: str | None = None) -> str:
         """Stores the base tree with these entries changed, and gives its id. Absent entries must come first."""
-        answer = self._git.output("fast-import", "--quiet", "--done", "--depth=0", feed=_commit(entries, base))
+        try:
+            answer = self._git.output("fast-import", "--quiet", "--done", "--depth=0", feed=_commit(entries, base))
+        finally:
+            # An import that ran out of time leaves its pack behind, which may be as large as the tree.
+            for name in names_in(packs := os.path.join(self.path, "objects", "pack")):
+                if name.startswith("tmp_"):
+                    os.unlink(os.path.join(packs, name))
         return answer.split()[2].decode()
 
     def content(self, version: Version) -> bytes:
