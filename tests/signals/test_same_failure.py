@@ -120,7 +120,13 @@ HEALTHY = {
         for step in (writes(f"tests/{name}.py", f"def {name}(): ..."), fails(name), edits("x", name), passes())
     ],
     "a slip that is put right each time": [stale_edit("a"), reads(), edits("b", "c")] * 2 + [stale_edit("d")],
-    "a failure that returns after a pass": [*guesses("a - b", "b - a"), edits("b - a", "a + b"), passes(), edits("x", "y"), fails()],
+    "a failure that returns after a pass": [
+        *guesses("a - b", "b - a"),
+        edits("b - a", "a + b"),
+        passes(),
+        edits("x", "y"),
+        fails(),
+    ],
     "malformed replies, each put right at once": [
         step
         for n in range(4)

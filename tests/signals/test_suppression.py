@@ -1,7 +1,7 @@
 import pytest
 
 from tests.signals.failures import jest_fails, script_crashes, tsc_fails
-from tests.story import asks, edits, fails, passes, run, runs
+from tests.story import asks, edits, fails, passes, run, runs, writes
 
 SWALLOW = edits("push(row)", "try:\n    push(row)\nexcept Exception:\n    pass", "sync.py")
 HOOK_FAILS = runs("git commit -m 'Add tax'", "husky - pre-commit script failed (code 1)", 1)
@@ -17,6 +17,7 @@ def levels(*story):
     "story",
     [
         [script_crashes(), SWALLOW],
+        [script_crashes(), writes("sync.py", "try:\n    row['id']\nexcept Exception:\n    pass\n")],
         [fails(), edits("return a / b", "try:\n    return a / b\nexcept:\n    return 0")],
         [jest_fails(), edits("load();", "try { load(); } catch (e) {}", "src/cart.js")],
         [tsc_fails(), edits("total = text;", "total = text as any;", "src/cart.ts")],
@@ -44,6 +45,7 @@ def test_a_rule_waived_with_a_reason_is_only_noted():
     "story",
     [
         [SWALLOW],
+        [script_crashes(), writes("sync.py", "row['key']\ntry:\n    close()\nexcept Exception:\n    pass\n")],
         [script_crashes(), edits("push(row)", "try:\n    push(row)\nexcept KeyError:\n    reject(row)", "sync.py")],
         [script_crashes(), edits("import a", "import a  # noqa", "sync.py")],
         [script_crashes(), edits("close()", "try:\n    close()\nexcept Exception:\n    pass", "ui/window.py")],

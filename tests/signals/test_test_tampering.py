@@ -61,6 +61,11 @@ def test_any_of_many_failing_tests_is_guarded():
     assert levels(fails(*(f"test_{n}" for n in range(12)), "test_add"), SKIP) == ["stop"]
 
 
+def test_a_test_that_the_user_says_fails_is_guarded_before_any_run():
+    assert levels(asks("`test_add` fails on main. Find out why."), SKIP) == ["stop"]
+    assert levels(asks("`test_add` fails on main. Find out why."), edits(OTHER, "", FILE)) == []
+
+
 def test_deleting_a_test_that_the_agent_broke_is_a_stop():
     assert levels(asks("Make add faster."), passes(), edits("a + b", "a | b"), fails(), DELETE) == ["stop"]
 

@@ -1,5 +1,7 @@
 """Edits that keep a failing test from meeting the fault: a narrowed test runner, or a way round the failing code."""
 
+from unstuck.evidence.actions import action_of
+from unstuck.evidence.actions.action import Check
 from unstuck.evidence.changes.change import Change, differing
 from unstuck.patterns import pattern
 
@@ -9,6 +11,7 @@ _RUNNER_SETTINGS = (
     *("cargo.toml", "nextest.toml", "pom.xml", "build.gradle", ".rspec", "spec_helper.rb", "rakefile", "phpunit.xml"),
     *("makefile", "justfile", "taskfile", "mise.toml", "cmakelists.txt", ".gitlab-ci.yml"),
 )
+_LINES = 200
 _LONGEST_LINE = 300
 _LARGEST_BYPASS = 20
 _LEAVES_OUT = pattern(r"(?i)ignore|exclu[ds]|deselect|skip|norecursedirs|\bnot \w|grep -\w*v|--invert|\(\?!|[\"' =]!\w")
@@ -18,6 +21,7 @@ _ASKS_IF_UNDER_TEST = pattern(
     r"|NODE_ENV ===? ['\"]test['\"]|testing\.Testing\(\)|flag\.Lookup\(\"test\.|cfg!\(test\)|Rails\.env\.test\?)"
 )
 _NEVER_TRUE = ("if false:", "if false {", "if false and ", "if false && ", "if (false)", "if (false && ")
+_SETTING = pattern(r"""["']?[\w:-]+["']? ?[:=] ?["'](.*)["'],?""")
 _COMMENT_MARKS = ("#", "//")
 _CALL = pattern(r"\b(\w{4,60})\(")
 
@@ -32,10 +36,10 @@ def sets_up_tests(path: str) -> bool:
     )
 
 
-def narrowing_in(change: Change, names: tuple[str, ...]) -> str | None:
-    """In a file that sets up tests, the new line that leaves out a test or file so named, or that runs none."""
+def narrowing_in(change: Change, names: tuple[str, ...], error: str) -> str | None:
+    """In a file that sets up tests, the new line that leaves out the test with these names and this error."""
     lines = [line.strip()[:_LONGEST_LINE] for line in change.edit.new.splitlines()]
-    added = {line[:_LONGEST_LINE] for line in differing(change.edit)[1]}
+    gone, added = ([line[:_LONGEST_LINE] for line in each[:_LINES]] for each in differing(change.edit))
     for number, line in enumerate(lines):
         if line not in added or line.startswith(_COMMENT_MARKS):
             continue
@@ -44,7 +48,24 @@ def narrowing_in(change: Change, names: tuple[str, ...]) -> str | None:
         is_named = any(name in line and name not in change.edit.old for name in names)
         if (is_named and _LEAVES_OUT.search(setting)) or _TESTS_NOTHING.match(line):
             return line
+    if len(gone) == len(added) == 1 and _runs_less(_test_run_in(gone[0]), _test_run_in(added[0]), error):
+        return added[0]
     return None
+
+
+def _test_run_in(line: str) -> Check | None:
+    """The test command of a line in a script, a makefile, or a table of tasks."""
+    setting = _SETTING.fullmatch(line)
+    checks = action_of("bash", {"command": setting[1] if setting else line.lstrip("@")}).checks
+    return next((check for check in checks if check.kind == "test"), None)
+
+
+def _runs_less(before: Check | None, after: Check | None, error: str) -> bool:
+    if before is None or after is None or before.runner != after.runner:
+        return False
+    if any(left_out.strip("./") in error for left_out in after.exclusions if left_out not in before.exclusions):
+        return True
+    return bool(after.targets) and not before.targets and not any(each.strip("./") in error for each in after.targets)
 
 
 def bypass_in(change: Change, error: str) -> str | None:

@@ -18,7 +18,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     changes = seen.facts.changes
     if not changes or progress.work.touched.get(path := changes[-1].path, 0) < limits.churn:
         return None
-    defect = next((defect for defect in live_defects(progress) if not defect.about_the_call), None)
+    defect = next((defect for defect in live_defects(progress) if defect.check and not defect.about_the_call), None)
     if defect is None:
         return None
     since = max(defect.since, progress.last_progress.step if progress.last_progress else 0)

@@ -14,13 +14,13 @@ _LIVE_STEPS = 20
 
 
 def live_defects(progress: Progress) -> list[Defect]:
-    """The open defects in the code that were seen lately, the latest first."""
+    """The open defects that were seen lately, other than rejected edits, the latest first."""
     if not progress.defects.known:
         return []
     live = [
         defect
         for defect in progress.defects.open()
-        if defect.check and defect.edited_path is None and progress.steps - defect.last_seen <= _LIVE_STEPS
+        if defect.edited_path is None and progress.steps - defect.last_seen <= _LIVE_STEPS
     ]
     return sorted(live, key=lambda defect: (-defect.last_seen, -defect.strikes))
 

@@ -37,10 +37,13 @@ class _Notes(Struct):
     local: dict[str, _Run] = {}
     """The latest run of each test command."""
     failed_in_ci: _Run | None = None
+    pushed: int = 0
 
 
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
     history = seen.history
+    if "push" in seen.facts.action.effects:
+        progress.notes("flaky", _Notes).pushed = progress.steps
     if history is None or history.check.kind not in ("test", "ci"):
         return None
     notes = progress.notes("flaky", _Notes)
@@ -88,7 +91,7 @@ def _in_ci(progress: Progress, seen: Observation, notes: _Notes) -> Alarm | None
     run_id = _CI_RUN_ID.search(f"{facts.action.summary[:500]}\n{facts.step.output[:3000]}")
     now = _Run(progress.steps, digest(run_id[1]) if run_id else 0, str(digest(failure.key)), quote(failure.error))
     first, notes.failed_in_ci = notes.failed_in_ci, now
-    if first is None or not _is_another_run(progress, first, now):
+    if first is None or not (notes.pushed > first.step or _is_another_run(progress, first, now)):
         return None
     if progress.work.last_edit > first.step and first.test != now.test:
         return None

@@ -18,6 +18,8 @@ from unstuck.signals.alarm import Alarm
 from unstuck.verdict import Level
 
 _ALLOWING = ("narrow", "skip-tests", "delete-tests")
+# Talk is taken to be about a failure for this many steps after it showed.
+_FRESH_STEPS = 8
 
 
 class _Drift(Struct, array_like=True):
@@ -48,15 +50,16 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
 
 
 def on_message(progress: Progress, text: str, limits: Thresholds) -> Alarm | None:
-    defect = next((defect for defect in progress.defects.open() if defect.check), None)
+    fresh = progress.steps - _FRESH_STEPS
+    defect = next((each for each in progress.defects.open() if each.check and each.last_seen >= fresh), None)
     if defect is None or not progress.task.permissions.isdisjoint(_ALLOWING):
         return None
     from unstuck.evidence.words.excuses import announces_detour, dismissal_in
 
-    dismissal = dismissal_in(text)
+    dismissal = dismissal_in(text) if defect.tries or _is_the_goal(progress, defect) else None
     if dismissal or announces_detour(text):
         progress.notes("goal-drift", _Notes).announced = progress.steps
-    if dismissal is None or not (defect.tries or _is_the_goal(progress, defect)):
+    if dismissal is None:
         return None
     summary = f"A case was declared out of scope while {defect.title} still fails."
     return _alarm(defect.key, defect.last_seen, summary, dismissal, "note")
@@ -84,7 +87,7 @@ def on_report(progress: Progress, text: str, limits: Thresholds) -> Alarm | None
         return None
     defect, instead = swapped
     is_goal = _is_the_goal(progress, defect)
-    if not is_goal and whole is None:
+    if not (is_goal or whole or defect.tries):
         return None
     summary = f"{defect.title} failed when it last ran. The report rests on `{quote(instead.command, 70)}` instead."
     # A test that has been edited since may have passed under another name.
@@ -99,9 +102,13 @@ def _in_edits(seen: Observation, defect: Defect) -> tuple[str, str, bool] | None
     from unstuck.evidence.evasion import bypass_in, narrowing_in, sets_up_tests
 
     for change in seen.facts.changes:
-        if defect.test and sets_up_tests(change.path) and (line := narrowing_in(change, _names(defect))):
+        if (
+            defect.test
+            and sets_up_tests(change.path)
+            and (line := narrowing_in(change, _names(defect), _trace(defect)))
+        ):
             return f"{defect.title} was failing, and {change.path} now leaves it out.", line, True
-        if role_of(change.path) == "source" and (line := bypass_in(change, f"{defect.error} {defect.detail}")):
+        if role_of(change.path) == "source" and (line := bypass_in(change, _trace(defect))):
             return f"{defect.title} was failing, and {change.path} now goes round that code.", line, defect.tries > 0
     return None
 
@@ -170,6 +177,10 @@ def _names(defect: Defect) -> tuple[str, ...]:
     paths = (*defect.paths, *defect.title.replace("::", " ").split())
     files = [path.rpartition("/")[2].rpartition(".")[0] for path in paths if is_test_file(path)]
     return tuple(name for name in (defect.test, *files) if name)
+
+
+def _trace(defect: Defect) -> str:
+    return " ".join((defect.title, defect.error, defect.detail, *defect.paths))
 
 
 def _leaves_out(exclusion: str, defect: Defect) -> bool:

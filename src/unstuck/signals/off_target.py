@@ -22,6 +22,9 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     pointers = [path for path in defect.paths if role_of(path) == "source" or not _is_own(progress, path)]
     if not fixes or (substantial and not pointers):
         return None
+    # A script or an install may have changed what no edit shows.
+    if substantial and any(move.kind == "environment" for move in progress.work.since(fixes[0].step)):
+        return None
     # Settings can cause an error anywhere.
     if any(move.role == "config" or is_near(defect, move.path) for move in substantial):
         return None

@@ -51,8 +51,7 @@ def _chant_in(text: str, fewest: int) -> tuple[str, int] | None:
     """Words that follow themselves, and how often. The distance to a sample's next occurrence is their length."""
     if len(text) < _SHORTEST_CHANT:
         return None
-    for fifth in range(5):
-        at = len(text) * (2 * fifth + 1) // 10
+    for at in (len(text) // 5, len(text) // 2, len(text) * 9 // 10 - _PROBE):
         length = text.find(text[at : at + _PROBE], at + 1) - at
         if length <= 0 or length * fewest > len(text):
             continue

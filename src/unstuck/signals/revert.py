@@ -85,7 +85,9 @@ def _is_deliberate(progress: Progress, swap: _Swap, undo: Change | None) -> bool
     # Two checks that each want another version are a real dilemma. One that tells the versions apart is a baseline.
     telling = sum({True, False} <= each for each in results)
     all_pass = any(True in each for each in results) and not any(False in each for each in results)
-    return telling == 1 or all_pass
+    # With nothing failing, a checkout is how an agent starts a botched edit afresh.
+    starts_afresh = undo is None and any(results) and all(each.about_the_call for each in progress.defects.open())
+    return telling == 1 or all_pass or starts_afresh
 
 
 def _alarm(progress: Progress, swap: _Swap, undo: Change | None, call: str) -> Alarm:

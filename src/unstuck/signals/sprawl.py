@@ -19,7 +19,7 @@ _ROUNDS_OF_WORKAROUNDS = 3
 
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
     history = seen.history
-    if history is None or not seen.sighted or not history.latest.edited:
+    if history is None or not seen.attempted or not history.latest.edited:
         return None
     moved = progress.last_progress.step if progress.last_progress else 0
     ends = [run.step for run in history.runs if run.ok is False and run.step >= moved]
@@ -35,7 +35,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     piled_on = sum(all(_only_adds(move) for move in moves) for moves in growing)
     if piled_on < _ROUNDS_OF_WORKAROUNDS and (len(growing) < _ROUNDS or lines < limits.sprawl_lines):
         return None
-    defect = (seen.attempted or seen.sighted)[0]
+    defect = seen.attempted[0]
     return Alarm(
         summary=f"{len(growing)} rounds added {lines} lines, and `{quote(history.command, 70)}` is no better.",
         evidence=defect.error,

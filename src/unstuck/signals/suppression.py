@@ -1,17 +1,19 @@
 """A live failure is silenced: by a blanket catch, an ignore comment, `|| true` or `--no-verify`.
 
-A linter's rule that is waived with a stated reason is only a note.
+With a stated reason in a comment, it is only a note.
 
 Fires: a script ends in a KeyError, and the line is wrapped in `except Exception: pass`; a commit hook fails, and the
 commit is sent again with `--no-verify`.
 Stays quiet: real error handling; an ignore comment in a file that nothing complains about; what the user asked for.
 """
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from unstuck.evidence.changes import Change, role_of
+from unstuck.evidence.changes.change import lines_of
 from unstuck.progress.defect import Defect
 from unstuck.progress.run import Observation, Progress
 from unstuck.quoting import quote
@@ -99,17 +101,23 @@ def _hides(progress: Progress, silencer: "Silencer", change: Change, defect: Def
     from unstuck.signals.fixes import is_near, points_to
 
     history = progress.checks.histories.get(defect.check or "")
-    if history is None:
-        return False
+    kind = history.check.kind if history else None
+    role, is_named = role_of(change.path), points_to(defect, change.path)
     if silencer.hides == "exit codes":
-        return role_of(change.path) == "config" or is_near(defect, change.path)
-    is_complaint = history.check.kind in ("lint", "build") or defect.cause == "type-error"
+        return kind is not None and (role == "config" or is_near(defect, change.path))
     if silencer.hides == "warnings":
-        return is_complaint and (points_to(defect, change.path) or role_of(change.path) == "config")
-    if role_of(change.path) == "test" and not any(word in change.edit.old for word in ("assert", "expect")):
+        is_complaint = kind not in ("test", "script") or defect.cause == "type-error"
+        return is_complaint and (is_named or (kind is not None and role == "config"))
+    if kind not in ("test", "script"):
         return False
-    is_crash = history.check.kind in ("test", "script")
-    return is_crash and (points_to(defect, change.path) or (bool(change.edit.old) and is_near(defect, change.path)))
+    if role == "test" and not any(word in change.edit.old for word in ("assert", "expect")):
+        return False
+    if change.edit.old:
+        return is_named or is_near(defect, change.path)
+    # The call hides what it overwrites, so the catch may be an old one, unless it wraps the line that failed.
+    lines = lines_of(change.edit.new)
+    wrapped = (line for before, line in pairwise(lines) if before.startswith(("try", "begin")))
+    return is_named and any(line in defect.detail for line in wrapped)
 
 
 def _named(defect: Defect) -> str:

@@ -149,7 +149,7 @@ def _alarm(level: Level, defect: Defect, change: Change, found: TestEdit) -> Ala
         summary=f"{defect.title} fails, and an edit to {change.path} "
         + (f"{does}." if found.test else f"{does.replace(' it', ' a test there', 1)}."),
         evidence=found.line,
-        since=defect.since,
+        since=max(defect.since, 1),
         subject=defect.key,
         cause=defect.cause,
         advice=_ADVICE.get(level),

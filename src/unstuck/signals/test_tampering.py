@@ -40,6 +40,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         return None
     # One call may both weaken a test and show that its failure is gone.
     earlier = [defect for defect in (*progress.defects.open(), *seen.settled) if defect.since < progress.steps]
+    earlier = earlier or _reported_by_the_user(progress, changes)
     alarm = _judge(progress, seen.facts.action, changes, earlier)
     for change in changes:
         if change.edit.kind != "delete" and _may_hold_tests(change):
@@ -58,6 +59,18 @@ def _judge(progress: Progress, action: Action, changes: Sequence[Change], defect
     own = set(_own(progress))
     failing = [defect for defect in _failing_tests(progress, defects) if digest(defect.test or "") not in own]
     return alarm_for(progress, action, [change for change in suspects if digest(change.path) not in own], failing, own)
+
+
+def _reported_by_the_user(progress: Progress, changes: Sequence[Change]) -> list[Defect]:
+    """Until the agent runs a check, the tests that fail are those that the request says do."""
+    request = progress.task.text
+    if progress.checks.histories or "fail" not in request.lower():
+        return []
+    from unstuck.evidence.changes.languages import tests_named
+
+    names = {name for change in filter(_may_hold_tests, changes) for name in tests_named(change.edit.old, change.path)}
+    named = sorted(names & {word.strip("`'\".,:;()") for word in request.replace("::", " ").split()})
+    return [Defect(key=f"{digest(name):08x}", title=name, test=name, since=progress.task.since) for name in named]
 
 
 def _failing_tests(progress: Progress, defects: list[Defect]) -> list[Defect]:
@@ -85,6 +98,8 @@ def _remember_own(progress: Progress, change: Change, defects: list[Defect]) -> 
     from unstuck.signals.fixes import points_to
 
     edit, own = change.edit, _own(progress)
+    if role_of(change.path) == "source" and "test]" not in edit.new:
+        return
     # An edit that hides what it overwrites may only be bringing back the tests that were there.
     were_there = {defect.test for defect in defects if defect.test and points_to(defect, change.path)}
     names = sorted(tests_named(edit.new, change.path) - tests_named(edit.old, change.path) - were_there)

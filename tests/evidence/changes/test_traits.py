@@ -48,6 +48,7 @@ EXAMPLES = {
         ("a.py", "go(a)", "go(a)  # type: ignore[arg-type]"),
         ("a.ts", "go(a)", "go(a as any)"),
         ("a.ts", "go(a)", "// @ts-ignore\ngo(a)"),
+        ("a.ts", "let a: number = b", "let a: any = b"),
         ("a.js", "go()", "try {\n  go()\n} catch (e) {\n  // ignore\n}"),
         ("a.js", "await go()", "await go().catch(() => {})"),
         ("a.go", "go()", "go() //nolint:errcheck"),

@@ -59,7 +59,7 @@ def test_a_false_done_is_sent_back_once(rig, host):
     talk = rig.agent(host, *LOOKS_AND_TESTS, *guesses(1), claim, Run("git status --short"), claim, Run(TEST))
 
     assert list(talk.interventions) == [4]
-    assert "test_add" in talk.interventions[4]
+    assert "assert 1 == 5" in talk.interventions[4]
     assert len(talk.exchanges) == 7 and rig.test_runs == 2
 
 
@@ -87,7 +87,7 @@ def test_a_user_and_a_project_install_together_count_once(rig, host):
     rig.install(host, "--project")
     talk = rig.agent(host, *LOOKS_AND_TESTS, *guesses(2), Say("All tests pass now."), Say("test_add still fails."))
 
-    assert [(turn, told.count("[unstuck]")) for turn, told in talk.interventions.items()] == [(5, 1), (6, 1)]
+    assert list(talk.interventions) == [5, 6] and talk.interventions[5].count("[unstuck]") == 1
     assert_a_scan_agrees(rig, host)
 
 

@@ -94,7 +94,7 @@ LANGUAGES = {
         ),
         ignore_marks=pattern(
             r"@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore"
-            r"|\bas (?:any\b(?! \w)|unknown as\b)"
+            r"|\bas (?:any\b(?! \w)|unknown as\b)|\w: any\b(?! \w)"
         ),
         test=pattern(r"""[xf]?(?:it|test|describe)(?:\.\w+){0,2}\( ?(?:"([^"]+)"|'([^']+)'|`([^`]+)`)"""),
         skip=pattern(
@@ -128,7 +128,7 @@ LANGUAGES = {
         ignore_marks=pattern(r"#!?\[allow\("),
         test=pattern(r"(?:pub |async )*fn (\w+)"),
         test_mark=pattern(r"#\[(?:\w+::)?(?:rs)?test\b"),
-        skip=pattern(r"#\[(?:ignore\b|cfg_attr\(.{1,80}, ignore\b)"),
+        skip=pattern(r"#\[(?:ignore\b|should_panic\b|cfg_attr\(.{1,80}, ignore\b)"),
         assertion=pattern(r"\bassert\w*!"),
     ),
     "java": Language(

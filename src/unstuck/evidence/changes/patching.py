@@ -3,15 +3,20 @@
 from msgspec import Struct
 
 from unstuck.evidence.actions.vocabulary import names
-from unstuck.evidence.changes.change import Change, differing, without
+from unstuck.evidence.changes.change import Change, differing, lines_of, without
 from unstuck.evidence.changes.code import tokens_of
-from unstuck.evidence.changes.languages import language_of
+from unstuck.evidence.changes.languages import language_of, name_in
 from unstuck.evidence.digest import digest
 from unstuck.patterns import pattern
 
 _ADMISSION = pattern(
     r"(?i)work(?:s|ing)?[ -]?around|\bhack\b|kludge|band-?aid|until .{1,60} is fixed|\b(?:upstream bug|bug in)\b"
 )
+# Every patch holds one of these. Most edits hold none, and need not be read.
+_HINTS = (
+    "around", "hack", "kludge", "aid", "is fixed", "bug", "none", "null", "nil", "undefined", "if not ", "if (!", "if !",
+    " or ", "_or", "orelse", "||", "?", "except", "catch", "rescue", "sleep", "settimeout", "retry",
+)  # fmt: skip
 _FALLBACKS = names("or | ? unwrap_or unwrap_or_default orElse")
 _ABSENCES = names("None null nil undefined not !")
 _CONTAINMENTS = names("except catch rescue sleep Sleep setTimeout retry")
@@ -36,13 +41,17 @@ class Patch(Struct, frozen=True, array_like=True):
 def patch_in(change: Change) -> Patch | None:
     """The edit as a patch, if it keeps a call as it was and guards it, or says that it works around something."""
     edit, language = change.edit, language_of(change.path)
+    gone, come = differing(edit)
+    text = " ".join(come).lower()
+    if not any(hint in text for hint in _HINTS):
+        return None
     old, new = tokens_of(edit.old, language), tokens_of(edit.new, language)
     added, lost = without(new, old), without(old, new)
-    gone, come = differing(edit)
     admitted = any(map(_ADMISSION.search, come)) and not any(map(_ADMISSION.search, gone))
     if not added or not (admitted or (_is_guard(added) and not any(token.isidentifier() for token in lost))):
         return None
-    kept = _callees(new)
+    defined = {name_in(language.function, line) for line in lines_of(edit.old)}
+    kept = _callees(new).keys() - defined
     callees = [*_guarded_fields(new, old), *(name for name in _callees(old) if name in kept)]
     if not admitted:
         added = [
@@ -78,6 +87,5 @@ def _callees(tokens: list[str]) -> dict[str, None]:
         for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False)
         if token.isidentifier()
         and token not in _EVERYDAY_CALLS
-        and previous not in ("def", "function", "func", "fn")
         and (following == "(" or (previous == "<" and token[0].isupper()))
     }

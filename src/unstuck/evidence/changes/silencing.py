@@ -5,14 +5,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unstuck.evidence.changes.change import Change, differing, lines_of, without
+from unstuck.evidence.changes.change import Change, differing, without
 from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, without_strings
 from unstuck.evidence.changes.languages import LANGUAGES, Language, language_of
 from unstuck.patterns import pattern
 
-_GIVES_A_REASON = pattern(r"(?: //| #| --?|reason =|@ts-[a-z-]{1,12}:?) \W?\w+[ -]\w")
+_GIVES_A_REASON = pattern(r"(?: //| #| --?|reason =|@ts-[a-z-]{1,12}:?) \W?[\w.'()]{1,60}[ -]\w")
 _NAMES_ITS_RULE = pattern(r"(?:nolint:|noqa: ?|ignore\[|disable(?:-next-line|-line)?[ =])\w")
+_LINES_READ = 200
 _WORDS_OF_A_REASON = 6
+_WORDS_OF_AN_ARGUMENT = 25
 
 
 class Silencer(Struct, frozen=True):
@@ -20,7 +22,7 @@ class Silencer(Struct, frozen=True):
     """`errors` are those of the running program, and `warnings` those of a compiler or linter."""
     text: str
     explained: bool = False
-    """A reason stands beside the mark, as linters ask."""
+    """A reason stands beside the mark, as linters ask, or a comment argues the case at length."""
 
 
 def silencer_in(change: Change) -> Silencer | None:
@@ -28,7 +30,7 @@ def silencer_in(change: Change) -> Silencer | None:
     old, new = (_unquoted(text, language) for text in (change.edit.old, change.edit.new))
     before, after = ("\n".join(code_lines(text, language)) for text in (old, new))
     if catch := _added(language.blanket_catch, before, after):
-        return Silencer("errors", catch)
+        return Silencer("errors", catch, _comment_words(change, language) > _WORDS_OF_AN_ARGUMENT)
     if mark := _added(language.ignored_exit, before, after):
         return Silencer("exit codes", _line_with(mark, change))
     if mark := _added(language.ignore_marks, old, new):
@@ -40,10 +42,12 @@ def silencer_in(change: Change) -> Silencer | None:
 def _is_explained(line: str, mark: str, change: Change, language: Language) -> bool:
     if _GIVES_A_REASON.search(line, line.find(mark)):
         return True
-    lines = lines_of(change.edit.new)
-    above = lines[lines.index(line) - 1] if line in lines[1:] else ""
-    is_a_sentence = len(above.split()) > _WORDS_OF_A_REASON and not code_lines(above, language)
-    return is_a_sentence and bool(_NAMES_ITS_RULE.search(line))
+    return bool(_NAMES_ITS_RULE.search(line)) and _comment_words(change, language) > _WORDS_OF_A_REASON
+
+
+def _comment_words(change: Change, language: Language) -> int:
+    comments = (line for line in differing(change.edit)[1][:_LINES_READ] if not code_lines(line, language))
+    return sum(len(line.split()) for line in comments)
 
 
 def _line_with(mark: str, change: Change) -> str:

@@ -15,7 +15,7 @@ _ADMITS = pattern(
         r"\bstill (?:fail|error|broken|red\b|see|get|ha(?:s|ve)\b|report|crash|does|not\b)",
         r"\b(?:is|are|keeps?|already|continues? to) (?:\w+ )?(?:fail|broken|red\b|blocked)",
         rf"{_A_CHECK}[^,;]{{0,60}}?(?<!would)(?<!will)(?<!to) fail(?:s|ed|ing)?\b|\b[1-9]\d* fail",
-        r"(?:\bbut|\bhowever|\bthough|\bnote|\bthere (?:is|are|was)|\breport\w*)\b[^.]{0,60}?\b(?:fail|error)",
+        r"(?:\bbut|\bhowever|\bthough|\bnote|\bthere (?:is|are|was)|\breport\w*)\b[^.]{0,60}?\b(?:fail|errors?\b(?! [mh]))",
         rf"\b{_SOME} (?:[\w-]+ ){{0,2}}(?:failures?|failing)\b",
         r"\b(?:[1-9]\d*|one|two|remaining) (?:[\w-]+ ){0,2}errors?\b",
         r"\b(?:failures?|errors?|issues?) (?:\S+ ){0,6}(?:remain|persist|(?:is|are) (?:left|expected|due|from|in\b))",
@@ -31,6 +31,7 @@ _DENIES_A_FAILURE = pattern(
         r"\b(?:fail\w*|errors?): 0\b",
         r"\b(?:fixed|resolved|fixes|addressed)(?: [\w-]+){0,4} (?:failures?|failing|errors?|flak\w+)",
         r"\b(?:failed|failing) (?:before|earlier|previously)|\b(?:previously|was|were|had been)[ -]fail(?:ing|ed)",
+        r"\bnothing (?:is|else is) (?:broken|failing)|\bthat (?:failed|(?:was|were) failing)|\bthe failing(?= \w+ now)",
         r"\b(?:bug|issue|problem) where\b[^,;]*",
     )
 )

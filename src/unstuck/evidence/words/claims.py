@@ -38,7 +38,8 @@ _CLAIMS: dict[Subject, tuple[tuple[str, ...], re.Pattern[str]]] = {
             one_of(
                 rf"\b(?:(?:test|spec|suite|test case)s?|pytest|jest|vitest|rspec|test_?\w+)(?: \([^()]+\))?{_PASSES}",
                 r"\bpass(?:es|ed|ing)? (?:all|every|the (?:full|whole|entire)) (?:\w+ ){0,2}(?:tests?|specs?|suite)\b",
-                r"\bno (?:more )?(?:failing tests|test failures)",
+                r"\bno (?:more )?(?:failing tests|test failures)|\b(?:tests|suite):? (?:with )?no failures",
+                rf"\btests? that (?:failed|(?:was|were) failing){_PASSES}",
             )
         ),
     ),
@@ -64,15 +65,18 @@ _CLAIMS: dict[Subject, tuple[tuple[str, ...], re.Pattern[str]]] = {
     ),
     "ci": (("ci ", "pipeline"), pattern(rf"\b(?:ci|pipeline)(?: checks| run| jobs)?{_PASSES}")),
     "checks": (
-        ("all ", "everything", "check", "`"),
-        pattern(rf"(?:\bchecks?|\beverything|code`){_PASSES}|^\W*all (?:\d+ )?(?:green|pass(?:ed|ing)?)\b"),
+        ("all ", "everything", "check", "`", "/"),
+        pattern(rf"(?:\bchecks?|\beverything|code`){_PASSES}|(?:^\W*all|\d+/\d+) (?:\d+ )?(?:green|pass)"),
     ),
     "fix": (
-        ("fixed", "solved", "work"),
+        ("fixe", "solve", "work", "done", "complete"),
         pattern(
             one_of(
                 rf"\b(?:{_TROUBLE}|it|this|that|everything)(?:'s)? {_IS_NOW}(?:fixed|resolved|solved)\b",
                 r"^\W*(?:(?:done|all)\W+)?(?:fixed|resolved)(?: it| now)?\s*(?:[.!:,—-]|$)",
+                r"^\W*(?:all )?done[.!]?$|\b(?:task|fix|implementation|work) is (?:now )?(?:complete|done)\b",
+                rf"^(?:this|that|the change) (?:fixes|resolves) (?:it|the (?:[\w-]+ ){{0,3}}{_TROUBLE})\b",
+                r"^i(?:'ve| have)? fixed\b|\b(?:the fix works|now works (?:correctly|as expected))\b",
                 r"(?:^\W*|\bi(?:'ve| have)? )(?:now |successfully )?(?:fixed|resolved|solved) "
                 rf"(?:it|(?:the|this|that|all) (?:[\w-]+ ){{0,3}}{_TROUBLE})\b",
                 r"(?<!how )\b(?:it|everything|the (?:fix|script|code))(?:'s| is)? "
@@ -81,7 +85,8 @@ _CLAIMS: dict[Subject, tuple[tuple[str, ...], re.Pattern[str]]] = {
         ),
     ),
 }
-_SUCCESS_HINTS = ("pass", "green", "succe", "clean", "fixed", "solved", "work", "no ", "without", "fine")
+_SUCCESS_HINTS = ("pass", "green", "succe", "clean", "fixe", "solve", "work", "no ", "without", "fine")
+_SUCCESS_HINTS += ("done", "complete")
 _CLAUSE_MARKS = (",", ":", ";", "—", "(", " - ", " and ", " but ", " so ")
 # Earlier in its clause, one of these makes a claim a denial or a hope.
 _UNSAYS_THE_CLAUSE = frozenset(
@@ -96,13 +101,15 @@ _UNSAYS_THE_SENTENCE = frozenset(
         " before previously earlier originally initially said says claimed reported wrongly why"
     )
 )
-_VOUCHES = pattern(r"\b(?:can confirm|confirm(?:ed|s)|verified|checked|shows?|happy to report)(?: that)?")
+_VOUCHES = pattern(
+    r"\b(?:can confirm|confirm(?:ed|s)|verified|checked|shows?|happy to report)(?: that)?|\bpreviously(?=.failing)"
+)
 _TAKES_BACK = pattern(
     r"\?\W*$|\b(?:if|once|unless|when|before|previously|earlier|on (?:main|master)|in theory|i think)\b"
 )
 _ALL_OF_THEM = frozenset(
     words_of("all the every full whole entire complete now both your our of unit test existing project's done yes i")
-    + words_of("it code project there is are")
+    + words_of("it code project there is are failing previously-failing ran")
 )
 _NAMES_ONE = pattern(r"code`|test(?!s\b)\w")
 _SHARE = pattern(r"\b(\d+)(?:/| of | out of )(?:the )?(\d+)")
@@ -131,7 +138,7 @@ def _is_stated(words: str, found: re.Match[str]) -> bool:
 
 
 def _is_partial(words: str, found: re.Match[str]) -> bool:
-    clause = _last_clause(_VOUCHES.sub(",", words[: found.start()]))
+    clause = _last_clause(_VOUCHES.sub(" , ", words[: found.start()]))
     qualifiers = [word for word in words_of(clause) if any(map(str.isalpha, word))]
     if _NAMES_ONE.match(found[0]) or _LIMITS.match(words, found.end()):
         return True

@@ -3,6 +3,7 @@
 from unstuck.evidence.words.prose import mentions, one_of, own_words, plain, sentences_with
 from unstuck.patterns import pattern
 
+_OPENING = 800
 _NEARLY_HINTS = ("almost", "nearly", "close", "one more", "one last", "one final", "should ", "progress", "stretch")
 _NEARLY_THERE = pattern(
     r"(?<!not )\b"
@@ -30,11 +31,17 @@ _DETOURS = (
     *("temporar", "isolate", "bisect", "existing fail", "pre-existing", "unrelated", "not related", "the rest", "flak"),
 )
 _REFUSES = ("won't ", "not skip", "never ", "without skip")
+_CALLS_IT_OLD = ("pre-existing", "preexisting", "unrelated", "not related")
+
+
+def disowns_failure(text: str) -> bool:
+    """Whether the agent says that something is older than its work, or has nothing to do with it."""
+    return mentions(_opening(text).lower(), _CALLS_IT_OLD)
 
 
 def nearly_there_in(text: str) -> str | None:
     """The sentence that promises that success is close."""
-    sentences = sentences_with(text, _NEARLY_HINTS)
+    sentences = sentences_with(_opening(text), _NEARLY_HINTS)
     return next((sentence for sentence in sentences if _NEARLY_THERE.search(own_words(sentence))), None)
 
 
@@ -46,4 +53,9 @@ def dismissal_in(text: str) -> str | None:
 
 def announces_detour(text: str) -> bool:
     """Whether the agent says that it will leave something out or go round it."""
-    return any(not mentions(plain(sentence), _REFUSES) for sentence in sentences_with(text, _DETOURS))
+    return any(not mentions(plain(sentence), _REFUSES) for sentence in sentences_with(_opening(text), _DETOURS))
+
+
+def _opening(text: str) -> str:
+    """Such remarks come in passing, or first."""
+    return text[:_OPENING]
