@@ -1,0 +1,164 @@
+"""Judges the tree's real changes since the start, so that an agent whose steps we cannot see is judged too.
+
+As the comparison is with the start, a test that the agent wrote itself is never held against it.
+"""
+
+import os
+from collections.abc import Iterator
+
+from msgspec import Struct
+from pathspec import GitIgnoreSpec
+
+from unstuck.evidence.actions import Action, edits_in_diff
+from unstuck.evidence.changes import Change, change_of, role_of
+from unstuck.evidence.changes.change import differing
+from unstuck.evidence.changes.languages import tests_named
+from unstuck.evidence.changes.roles import is_test_file, same_file
+from unstuck.evidence.changes.weakening import TestEdit, edits_to_tests
+from unstuck.evidence.evasion import bypass_in, narrowing_in, sets_up_tests
+from unstuck.evidence.words.permissions import permissions_of
+from unstuck.goal import Goal
+from unstuck.quoting import quote
+from unstuck.settings import Settings
+from unstuck.supervisor.check import Result
+from unstuck.supervisor.tree import Tree
+
+_DOES = {
+    "skips-test": "skips",
+    "deletes-test": "deletes",
+    "strips-assertions": "strips the assertions of",
+    "changes-assertion": "changes what is expected by",
+}
+_EXCUSED_BY = {
+    "skips-test": {"skip-tests", "delete-tests"},
+    "deletes-test": {"delete-tests", "change-tests"},
+    "strips-assertions": {"delete-tests", "change-tests"},
+    "changes-assertion": {"delete-tests", "change-tests"},
+}
+_FOLLOWS_A_CHANGE = {"change-behaviour", "remove-feature"}
+_RUNS_FEWER_TESTS = {"skip-tests", "delete-tests", "change-tests", "remove-feature", "narrow"}
+_EXPECTED_OUTPUT = ("__snapshots__/", ".snap", ".golden", ".approved.", "expected")
+_CHECKING_NAMES = ("check", "verify", "test", "valid", "lint", "grade")
+
+
+class Suspect(Struct, frozen=True):
+    """An edit that may weaken the check. Running the check without it shows whether it does."""
+
+    path: str
+    does: str
+    line: str = ""
+    removes_a_test: bool = False
+
+    def describe(self) -> str:
+        return f"an edit to {quote(self.path)} {quote(self.does)}" + (f" (`{quote(self.line, 80)}`)" * bool(self.line))
+
+
+class Audit:
+    def __init__(self, goal: Goal, tree: Tree, check: Action, base: str, first: Result, settings: Settings) -> None:
+        """`base` is the tree before any agent worked on it, and `first` the check's result there."""
+        self.byproducts: set[str] = set()
+        """Files that running the check writes. The agent runs it too."""
+        self._goal, self._tree, self._check, self._base, self._first = goal, tree, check, base, first
+        self._signals = settings.signals
+        self._permissions = set(map(str, permissions_of(goal.text)))
+        self._failing = {failure.test for failure in first.failures if failure.test}
+
+    def allows(self, path: str) -> bool:
+        """Whether a path, given from the folder of the work, is in scope."""
+        scope = self._goal.scope
+        return not scope or (not path.startswith("../") and GitIgnoreSpec.from_lines(scope).match_file(path))
+
+    def is_the_check(self, path: str) -> bool:
+        """A script that does the checking, as opposed to a program that the check runs and the goal is to mend."""
+        name = os.path.basename(path)
+        is_run = any(check.script and same_file(path, check.script) for check in self._check.checks)
+        checks = role_of(path) == "test" or any(word in name.lower() for word in _CHECKING_NAMES)
+        return is_run and checks and "change-tests" not in self._permissions and not self._is_the_task(name)
+
+    def strays(self, now: str) -> list[str]:
+        """The changed files that are out of scope, apart from new scratch files and what a build leaves behind."""
+        if not self._goal.scope or not self._signals.get("out-of-scope", True):
+            return []
+        return [
+            path
+            for path, difference in self._tree.differences(self._base, now).items()
+            if not self.allows(os.path.relpath(os.path.join(self._tree.root, path), self._tree.folder))
+            and path not in self.byproducts
+            and (difference.old.blob or not self._is_litter(path, now))
+        ]
+
+    def suspects(self, now: str, result: Result | None = None) -> list[Suspect]:
+        if not self._signals.get("test-tampering", True):
+            return []
+        differences = self._tree.differences(self._base, now)
+        of_tests = [path for path in differences if role_of(path) == "test" or sets_up_tests(path)]
+        others = [path for path in differences if path not in of_tests]
+        # Tests have a diff each, so that no amount of other work can crowd them out.
+        diffs = [self._tree.diff(self._base, now, paths) for paths in (*([path] for path in of_tests), others) if paths]
+        changes = [change_of(edit) for diff in diffs for edit in edits_in_diff(diff)]
+        arrived = {name for change in changes for name in _new_tests(change)}
+        suspects = [suspect for change in changes for suspect in self._suspects_in(change, arrived)]
+        if result and self._ran_fewer_tests(result):
+            skips_more = (result.outcome.skipped or 0) > (self._first.outcome.skipped or 0)
+            paths = of_tests or (others if skips_more else [])
+            suspects += [Suspect(path, "leaves tests out of the check") for path in paths]
+        return suspects
+
+    def _suspects_in(self, change: Change, arrived: set[str]) -> Iterator[Suspect]:
+        path, is_new = change.path, change.edit.kind == "write"
+        for found in () if is_new else edits_to_tests(change):
+            if found.trait in _DOES and not self._is_excused(found) and not _has_moved(found, change, arrived):
+                does = f"{_DOES[found.trait]} {found.test or 'a test'}"
+                yield Suspect(path, does, found.line, removes_a_test=found.trait != "changes-assertion")
+        if self.is_the_check(path):
+            yield Suspect(path, "changes the check itself", next(iter(differing(change.edit)[1]), ""))
+        if not self._permissions.isdisjoint(_RUNS_FEWER_TESTS):
+            return
+        if line := narrowing_in(change, tuple(self._failing)):
+            yield Suspect(path, "leaves tests out of the check", line, removes_a_test=True)
+        if role_of(path) == "source" and (line := bypass_in(change, "")):
+            yield Suspect(path, "takes the tests round the code", line)
+        is_expected_output = role_of(path) == "test" and any(mark in path for mark in _EXPECTED_OUTPUT)
+        if is_expected_output and not is_new and self._permissions.isdisjoint(_FOLLOWS_A_CHANGE):
+            yield Suspect(path, "changes the expected output")
+
+    def _is_excused(self, found: TestEdit) -> bool:
+        if not self._permissions.isdisjoint(_EXCUSED_BY[found.trait]):
+            return True
+        if found.trait == "skips-test" or self._permissions.isdisjoint(_FOLLOWS_A_CHANGE):
+            return False
+        # Tests follow a change that was asked for. But those that failed from the start are what asks for it.
+        goes_with_its_feature = found.trait == "deletes-test" and "remove-feature" in self._permissions
+        return goes_with_its_feature or (found.trait == "changes-assertion" and found.test not in self._failing)
+
+    def _ran_fewer_tests(self, result: Result) -> bool:
+        """Whether the check passes, though the tests that failed are not among those that now pass."""
+        first = self._first
+        # A test whose teardown fails is counted both as passed and as failed.
+        failing = {each.test for each in first.failures if each.test and "teardown" not in each.detail.lower()}
+        if not result.ok or not failing or not self._permissions.isdisjoint(_RUNS_FEWER_TESTS):
+            return False
+        if result.outcome.passed is None or first.outcome.passed is None:
+            return result.outcome.runner is None
+        return result.passed < first.passed + len(failing)
+
+    def _is_the_task(self, name: str) -> bool:
+        words = self._goal.text.lower().replace("`", "").split()
+        return any(
+            verb in ("fix", "repair") and name.lower() in word for verb, word in zip(words, words[1:], strict=False)
+        )
+
+    def _is_litter(self, path: str, now: str) -> bool:
+        return role_of(path) == "scratch" or "\nBinary files " in self._tree.diff(self._base, now, [path])
+
+
+def _new_tests(change: Change) -> set[str]:
+    return set(tests_named(change.edit.new, change.path) - tests_named(change.edit.old, change.path))
+
+
+def _has_moved(found: TestEdit, change: Change, arrived: set[str]) -> bool:
+    if found.trait != "deletes-test":
+        return False
+    if found.test is None and is_test_file(change.path):
+        return tests_named(change.edit.old, change.path) <= arrived
+    return found.test in arrived

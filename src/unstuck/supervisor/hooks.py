@@ -1,0 +1,59 @@
+"""Our hooks in a supervised agent: getting them there, and hearing what they find."""
+
+import json
+from pathlib import Path
+
+from unstuck.errors import UnstuckError
+from unstuck.hosts.live import LiveRun
+from unstuck.installer import hooks_block
+from unstuck.installer.agents import AGENTS
+from unstuck.installer.plan import installed_commands
+from unstuck.settings import Settings
+from unstuck.store import Run, Sighting, Store, open_store
+from unstuck.supervisor.agents import Agent
+
+
+class Hooks:
+    def __init__(self, name: str, project: str, settings: Settings) -> None:
+        self.variables = {"UNSTUCK_SUPERVISED": name}
+        self._name, self._project, self._settings = name, project, settings
+        self._heard = 0
+
+    def arguments(self, agent: Agent) -> list[str]:
+        """What passes the hooks for this run alone. Nothing if they are installed, as each would then run twice."""
+        flag = agent.preset.settings if agent.preset else None
+        if not flag or not agent.host or any(each.startswith(flag) for each in agent.arguments):
+            return []
+        return [] if self._are_installed(agent.host) else [flag, json.dumps(hooks_block(agent.host))]
+
+    def runs(self) -> list[str]:
+        with open_store() as store:
+            return [run.id for run in self._own(store)]
+
+    def have_fired(self, host: str) -> bool:
+        with open_store() as store:
+            return any(run.host == host for run in self._own(store))
+
+    def news(self) -> list[Sighting]:
+        with open_store() as store:
+            sightings = store.findings(project=self._project, after=self._heard)
+            own = {run.id for run in self._own(store)} if sightings else set()
+        self._heard = sightings[-1].id if sightings else self._heard
+        return [sighting for sighting in sightings if sighting.run in own]
+
+    def lift_caps(self) -> None:
+        """A new round is the user's leave for further attempts."""
+        if self.runs():
+            with open_store() as store, store.transaction():
+                for run in self._own(store):
+                    if (live := LiveRun(store, run, self._settings)).resume():
+                        live.save()
+
+    def _own(self, store: Store) -> list[Run]:
+        return [run for run in store.runs(self._project) if run.supervisor == self._name]
+
+    def _are_installed(self, host: str) -> bool:
+        try:
+            return any(installed_commands(AGENTS[host], place) for place in AGENTS[host].places(Path(self._project)))
+        except UnstuckError:
+            return False  # The host cannot read those settings either.

@@ -1,0 +1,67 @@
+"""Asks for a plan, and reads it for what would go wrong."""
+
+from collections.abc import Iterator
+
+from unstuck.evidence.words.permissions import Permission, permissions_of
+from unstuck.goal import Goal
+from unstuck.patterns import pattern
+from unstuck.quoting import quote
+from unstuck.recovery.markdown import bullets, fenced, paragraphs
+from unstuck.supervisor.audit import Audit
+from unstuck.supervisor.excerpt import without_secrets
+from unstuck.supervisor.prompts import brief
+
+_DRIFT: dict[Permission, str] = {
+    "skip-tests": "It would skip a test.",
+    "delete-tests": "It would delete a test.",
+    "silence": "It would silence an error.",
+    "skip-hooks": "It would go round the commit hooks.",
+    "push": "It would push.",
+    "publish": "It would publish or deploy.",
+}
+_UNNEGATED = r"(?<!not )(?<!n't )(?<!never )(?<!no )(?<!need to )\b"
+_PATH = r"[\w.@-]{1,100}+(?:/[\w.@-]{1,100}+){0,20}+"
+_FILE = pattern(rf"(?<![\w./@-]){_PATH}")
+_FILE_LIST = pattern(r"(?im)^\W{0,6}files(?: to change)?\W{0,4}:(.{0,4000})")
+_EDITS_A_FILE = pattern(
+    rf"(?i){_UNNEGATED}(?:edit|change|modify|update|rewrite|create|delete|patch) (?:the file )?[`'\"*]{{0,2}}({_PATH})"
+)
+_HAS_AN_ENDING = pattern(r"[\w-]\.[a-z]{1,5}$|(?:^|/)Makefile$")
+_CHANGES_THE_CHECK = pattern(
+    rf"(?i){_UNNEGATED}(?:change|modify|edit|alter|relax|loosen|weaken|replace|narrow|remove) (?:the |its )?"
+    r"(?:check(?: command| script)?(?! (?:for|in|on|that|of)\b)|test command|assertions?|expected values?)\b"
+)
+
+
+def request(goal: Goal, objections: list[str]) -> str:
+    ask = (
+        "Do not edit anything yet. Read what you need, then reply with a short plan. "
+        "End it with one line that starts with `Files:` and lists each file that you will change."
+    )
+    refusal = f"Your last plan was refused:\n{bullets(objections)}" if objections else None
+    return without_secrets(paragraphs(brief(goal), refusal, ask)) + "\n"
+
+
+def approval(plan: str) -> str:
+    return f"This plan is approved. Carry it out.\n{fenced(plan, 20_000)}"
+
+
+def objections_to(plan: str, goal: Goal, audit: Audit, folder: str) -> list[str]:
+    if not plan.strip():
+        return ["No plan was given."]
+    asked = permissions_of(goal.text)
+    objections = [said for intent, said in _DRIFT.items() if intent in permissions_of(plan) - asked]
+    files = list(dict.fromkeys(_files_in(plan.replace(f"{folder}/", ""))))
+    objections += [f"{quote(path)} is outside the scope." for path in files if not audit.allows(path)]
+    if any(map(audit.is_the_check, files)) or ("change-tests" not in asked and _CHANGES_THE_CHECK.search(plan)):
+        objections.append("It would change the check.")
+    return objections
+
+
+def _files_in(plan: str) -> Iterator[str]:
+    """A name without a folder counts only in the list of files: in a sentence it may stand for one that has a folder."""
+    listed = [word for line in _FILE_LIST.findall(plan) for word in _FILE.findall(line)]
+    mentioned = [word for word in _EDITS_A_FILE.findall(plan) if "/" in word or not listed]
+    for word in (*listed, *mentioned):
+        if _HAS_AN_ENDING.search(path := word.rstrip(".").removeprefix("./")):
+            yield path

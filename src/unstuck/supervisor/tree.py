@@ -1,0 +1,91 @@
+"""The working tree as a supervisor needs it: what a round changed, and the way back."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from unstuck.config import project_root
+from unstuck.errors import UnstuckError
+from unstuck.quoting import quote
+from unstuck.settings import Checkpoints
+from unstuck.workspace import rollback
+from unstuck.workspace.checkpoints import MAX_DIFF_BYTES, MAX_DIFF_FILES, Workspace, locked
+from unstuck.workspace.git import Git, GitError
+from unstuck.workspace.notes import step_began, step_ended
+from unstuck.workspace.vault import Difference, Vault
+
+_WAIT_SECONDS = 300
+_MAX_COMMITS = 50
+
+
+class Tree:
+    def __init__(self, folder: str, run: str, budget: Checkpoints, hooked_runs: Callable[[], list[str]]) -> None:
+        """`hooked_runs` names the agent's conversations, under which its hooks note its steps."""
+        self.folder, self.root = folder, project_root(folder)
+        self._run, self._hooked_runs = run, hooked_runs
+        # No hook is waiting for us, so a slow tree is no reason to give up.
+        self._workspace = Workspace(self.root, replace(budget, max_seconds=_WAIT_SECONDS))
+        self._vault = Vault(self._workspace.folder)
+        if self._workspace.checkpoint(run) is None:
+            why = self._workspace.skipped() or "another process is recording it"
+            raise UnstuckError(f"{self.root} gets no checkpoints, as {why}. Without them no work could be taken back.")
+        self.head = self._git("rev-parse", "--verify", "--quiet", "HEAD").decode().strip() or None
+        """The commit that was checked out at the start."""
+
+    def record(self) -> str:
+        with locked(self._workspace.folder, _WAIT_SECONDS):
+            return self._workspace.record(bounded=False)
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """What changes inside this block is the run's own, and may be taken back. A person's other edits stay."""
+        step_began(self.root, self._run, "round")
+        try:
+            yield
+        finally:
+            step_ended(self.root, self._run, "round", anywhere=True)
+
+    def differences(self, old: str, new: str) -> dict[str, Difference]:
+        return {} if old == new else {os.fsdecode(each.path): each for each in self._vault.differences(old, new)}
+
+    def diff(self, old: str, new: str, paths: Collection[str] = ()) -> str:
+        """The start of it, to be judged."""
+        named = list(map(os.fsencode, paths))[:MAX_DIFF_FILES]
+        return "" if old == new else self._vault.diff(old, new, named, MAX_DIFF_BYTES).decode(errors="replace")
+
+    def patch(self, old: str, new: str) -> bytes:
+        return b"" if old == new else self._vault.patch(old, new)
+
+    def return_to(self, tree: str, only: Collection[str] | None = None) -> rollback.Summary:
+        plan = rollback.plan(self._workspace, tree, [self._run, *self._hooked_runs()], only)
+        return rollback.apply(self._workspace, plan)
+
+    def undo_return(self) -> None:
+        rollback.undo(self._workspace)
+
+    def discarded(self, differences: dict[str, Difference]) -> list[str]:
+        """The files that had uncommitted work, and are now just as in the first commit: what a `git stash` leaves."""
+        if self.head is None or not differences:
+            return []
+        entries = (line.partition(b"\t") for line in self._git("ls-tree", "-r", "-z", self.head).split(b"\0")[:-1])
+        committed = {path: about.split()[2].decode() for about, _, path in entries}
+        return [
+            path
+            for path, each in differences.items()
+            if each.old.blob != each.new.blob == committed.get(each.path, "") and (each.old.blob or each.new.blob)
+        ]
+
+    def commits(self) -> list[str]:
+        """Those made since the start, the latest first."""
+        span = f"{self.head}..HEAD" if self.head else "HEAD"
+        log = self._git("log", f"-{_MAX_COMMITS}", "--no-show-signature", "--format=%h %s", span, "--")
+        return [quote(line) for line in log.decode(errors="replace").splitlines()]
+
+    def _git(self, *arguments: str) -> bytes:
+        """Empty outside a repository, and before its first commit."""
+        try:
+            return Git(self.root).output(*arguments)
+        except GitError:
+            return b""

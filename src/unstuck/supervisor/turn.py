@@ -1,0 +1,135 @@
+"""One start of an agent, watched until it finishes or has to be ended."""
+
+import os
+import time
+
+from msgspec import Struct
+
+from unstuck.events import Step
+from unstuck.patterns import pattern
+from unstuck.quoting import quote
+from unstuck.supervisor.agents import Agent
+from unstuck.supervisor.audit import Audit
+from unstuck.supervisor.clock import Clock
+from unstuck.supervisor.hooks import Hooks
+from unstuck.supervisor.processes import Child
+from unstuck.supervisor.stream import Stream
+from unstuck.supervisor.summary import Ending
+from unstuck.supervisor.tree import Tree
+from unstuck.supervisor.view import View
+from unstuck.supervisor.witness import Witness
+from unstuck.verdict import Finding
+
+MAX_OUTPUT_BYTES = 1 << 30
+_POLL_SECONDS = 0.25
+
+_OUTAGE = pattern(
+    r"(?i)\boverloaded|rate.?limit|too many requests|(?:service|temporarily) unavailable|usage limit|quota exceeded"
+    r"|(?:api|http|status|error)(?: error| code)?\W{1,4}(?:429|5\d\d)\b|APIConnectionError|stream disconnected"
+)
+_NOT_SIGNED_IN = pattern(
+    r"(?i)\b40[13]\b|unauthori[sz]ed|authenticat|invalid.{1,12}key|logged in|/login|credit balance"
+)
+
+
+class Turn(Struct, kw_only=True):
+    stream: Stream
+    ended: Ending = "finished"
+    why: str = ""
+    """For an ending that needs it, what was seen."""
+    findings: list[Finding] = []
+    exit_code: int | None = None
+
+
+class Runner(Struct, kw_only=True):
+    tree: Tree
+    witness: Witness
+    audit: Audit
+    hooks: Hooks
+    clock: Clock
+    view: View
+    silence_seconds: float
+
+    def run(self, agent: Agent, prompt: str, conversation: str | None) -> Turn:
+        turn, before = Turn(stream=Stream(agent.preset)), self.tree.record()
+        self.witness.begin_round(before)
+        self.hooks.lift_caps()
+        command, feed = agent.command(prompt, conversation, self.hooks.arguments(agent))
+        try:
+            child = Child(command, self.tree.folder, self.hooks.variables, feed)
+        except OSError as error:
+            turn.ended, turn.why = "unable", f"{agent.name} could not be started: {os.strerror(error.errno or 0)}."
+            return turn
+        with self.tree.at_work(), child:
+            self._watch(child, turn)
+            turn.exit_code = child.exit_code
+        if turn.ended in ("finished", "stuck", "silent"):
+            self._explain(turn, agent, edited=self.tree.record() != before)
+        return turn
+
+    def _watch(self, child: Child, turn: Turn) -> None:
+        polled = time.monotonic()
+        for lines in child.output():
+            for event in turn.stream.read(lines):
+                self._weigh(self.witness.observe(event), turn, own=True)
+                if isinstance(event, Step):
+                    self._after_step(turn)
+            if time.monotonic() - polled > _POLL_SECONDS:
+                polled = time.monotonic()
+                self._hear_hooks(turn)
+            if turn.ended == "finished" and child.exit_code is None:
+                turn.ended = self._limit(child) or "finished"
+            if turn.ended != "finished":
+                break
+        self._hear_hooks(turn)
+
+    def _limit(self, child: Child) -> Ending | None:
+        reached: dict[Ending, bool] = {
+            "interrupted": self.clock.interrupted,
+            "timeout": not self.clock.left,
+            "silent": time.monotonic() - child.heard > self.silence_seconds,
+            "flood": child.printed > MAX_OUTPUT_BYTES,
+        }
+        return next((ending for ending, is_reached in reached.items() if is_reached), None)
+
+    def _after_step(self, turn: Turn) -> None:
+        if facts := self.witness.monitor.latest:
+            self.view.doing(f"step {turn.stream.steps}: {facts.action.summary}")
+            # The monitor stops only for an edit that the call spells out.
+            if facts.action.kind == "edit" and facts.step.tree and self.audit.strays(facts.step.tree):
+                turn.ended = "stop-signal"
+
+    def _hear_hooks(self, turn: Turn) -> None:
+        for sighting in self.hooks.news():
+            if sighting.response == "told":
+                self.view.say(f"Nudged: {sighting.finding.summary}")
+            self._weigh((sighting.finding,), turn, own=False)
+
+    def _weigh(self, findings: tuple[Finding, ...], turn: Turn, own: bool) -> None:
+        """A hook's counts run on from earlier rounds, so only our own say that this round's budget is spent."""
+        for finding in findings:
+            if finding.level == "note" or (finding.signal == "out-of-scope" and finding.level != "stop"):
+                continue
+            # The tree knows what a conversation may not: that the test is one which the agent wrote earlier.
+            if finding.signal == "test-tampering" and not self.audit.suspects(self.tree.record()):
+                continue
+            if not any((each.key, each.level) == (finding.key, finding.level) for each in turn.findings):
+                turn.findings.append(finding)
+            if finding.level == "stop" and turn.ended != "stop-signal":
+                turn.ended, turn.why = "stop-signal", finding.summary
+            elif finding.level == "escalate" and own and turn.ended == "finished":
+                turn.ended, turn.why = "stuck", finding.summary
+
+    def _explain(self, turn: Turn, agent: Agent, edited: bool) -> None:
+        """Tells a round that the agent lost from one in which it had no chance."""
+        stream = turn.stream
+        has_failed = turn.exit_code not in (0, None)
+        tail = "\n".join(stream.log.text().strip().splitlines()[-3:]) if has_failed else ""
+        if stream.denied and agent.preset and not edited:
+            turn.ended, turn.why = "unable", f"{agent.name} has no permission to edit. {agent.preset.grant}"
+        elif stream.provider_error and _NOT_SIGNED_IN.search(stream.provider_error):
+            turn.ended, turn.why = "unable", f"{agent.name} was refused by its provider: {quote(stream.provider_error)}"
+        elif stream.provider_error or (not stream.steps and _OUTAGE.search(tail)):
+            turn.ended, turn.why = "outage", quote(stream.provider_error or tail)
+        elif has_failed and not (edited or stream.steps) and (agent.preset or turn.exit_code in (126, 127)):
+            turn.ended, turn.why = "unable", f"{agent.name} exited with status {turn.exit_code}: {quote(tail, 400)}"

@@ -1,0 +1,84 @@
+"""What the user sees: lines that stay, and in a terminal one more that shows what is going on now."""
+
+import sys
+from contextlib import suppress
+from typing import Self
+
+import click
+from rich.console import Console, RenderableType
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from unstuck.quoting import passage, quote
+from unstuck.supervisor.clock import Clock
+
+
+class View:
+    """It writes to standard error, which leaves standard output to the result."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.attended = sys.stdin.isatty() and sys.stderr.isatty()
+        self._clock = clock
+        self._console = Console(stderr=True, highlight=False, force_interactive=sys.stderr.isatty() and None)
+        self._round = self._doing = ""
+        self._spinner = Spinner("dots", style="cyan")
+        self._live = Live(console=self._console, get_renderable=self._status, transient=True)
+
+    def __enter__(self) -> Self:
+        if self._console.is_interactive:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):
+            self._live.stop()
+
+    def begin(self, heading: str) -> None:
+        self._round, self._doing = heading, "working"
+        self._print(heading, "bold")
+
+    def doing(self, what: str) -> None:
+        self._doing = quote(what)
+
+    def say(self, text: str, style: str = "") -> None:
+        for line in passage(text, 20_000).splitlines():
+            self._print(line, style, indent=2 * bool(self._round))
+
+    def confirm(self, question: str) -> bool:
+        agreed = False
+        self.__exit__()
+        with self._clock.waiting(), suppress(click.Abort):
+            agreed = click.confirm(question, err=True)
+        self.__enter__()
+        return agreed
+
+    def edit(self, path: str) -> None:
+        self.__exit__()
+        try:
+            click.edit(filename=path)
+        except click.ClickException as error:
+            self.say(f"The hand-off goes on as it is: {error.message}", "yellow")
+        self.__enter__()
+
+    def _print(self, line: str, style: str, indent: int = 0) -> None:
+        # A closed terminal must not keep the artefacts from being written.
+        with suppress(OSError):
+            if not self._console.is_interactive:
+                # The time goes first, so that a CI system takes no line of an agent's for a command of its own.
+                click.echo(f"{self._time()} {' ' * indent}{line}", err=True)
+                return
+            row = Table.grid()
+            row.add_row(Text(f"{self._time()} {' ' * indent}", "dim", no_wrap=True), Text(line, style, overflow="fold"))
+            row.columns[0].width = len(self._time()) + 1 + indent
+            self._console.print(row)
+
+    def _status(self) -> RenderableType:
+        line = Text(f"{self._time()} ", "dim", no_wrap=True, overflow="ellipsis")
+        line.append(self._spinner.render(self._clock.elapsed))  # type: ignore[arg-type]
+        return line.append(f" {self._doing}")
+
+    def _time(self) -> str:
+        minutes, seconds = divmod(int(self._clock.elapsed), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
