@@ -90,7 +90,7 @@ SAMPLES = {
     "claude-stream": ("claude-stream", 1, [{"type": "system", "subtype": "init", "session_id": "s"}, *_CLAUDE]),
     "codex": ("codex", 1, [
         codex("", "session_meta", id="t1", cwd="/shop"),
-        codex("message", role="user", content=[{"text": "<environment_context>\n<cwd>/shop</cwd>\n</environment_context>"}]),
+        codex("message", role="user", content=[{"text": "<environment_context>\n/shop\n</environment_context>"}]),
         codex("message", role="user", content=[{"text": TASK}]),
         codex("user_message", "event_msg", message=TASK),
         *codex_call("c1", "exec_command", chunk("exited with code 1", FAILURE), cmd=COMMAND),
@@ -122,7 +122,9 @@ SAMPLES = {
         {"type": "result", "status": "success"},
     ]),
     "opencode": ("opencode", 1, [{"info": {"directory": "/shop"}, "messages": [
-        {"info": {"role": "user"}, "parts": [{"type": "text", "text": TASK}, {"type": "text", "text": "Read", "synthetic": True}]},
+        {"info": {"role": "user"}, "parts": [
+            {"type": "text", "text": TASK}, {"type": "text", "text": "Read", "synthetic": True},
+        ]},
         {"info": {"role": "assistant"}, "parts": [
             {"type": "tool", "tool": "bash", "state": _OPENCODE_STATE | {"metadata": {"exit": 1}}},
             {"type": "text", "text": REPORT},
@@ -131,7 +133,9 @@ SAMPLES = {
     "copilot": ("copilot", 1, [
         {"type": "session.start", "data": {"context": {"cwd": "/shop"}}},
         {"type": "user.message", "data": {"content": TASK}},
-        {"type": "tool.execution_start", "data": {"toolCallId": "c1", "toolName": "bash", "arguments": {"command": COMMAND}}},
+        {"type": "tool.execution_start", "data": {
+            "toolCallId": "c1", "toolName": "bash", "arguments": {"command": COMMAND},
+        }},
         {"type": "tool.execution_complete", "data": {
             "toolCallId": "c1", "success": True, "result": {"content": f"{FAILURE}\n<exited with exit code 1>"},
         }},
@@ -144,7 +148,8 @@ SAMPLES = {
             {"type": "toolCall", "id": "c1", "name": "bash", "arguments": {"command": COMMAND}},
         ])},
         {"type": "message", "message": chat(
-            "toolResult", [{"type": "text", "text": f"{FAILURE}\n\nCommand exited with code 1"}], toolCallId="c1", isError=True,
+            "toolResult", [{"type": "text", "text": f"{FAILURE}\n\nCommand exited with code 1"}],
+            toolCallId="c1", isError=True,
         )},
         {"type": "message", "message": chat("assistant", [{"type": "text", "text": REPORT}])},
     ]),
@@ -172,7 +177,7 @@ SAMPLES = {
     "mini-swe-agent-2": ("mini-swe-agent", 1, [{"trajectory_format": "mini-swe-agent-1.1", "messages": [
         chat("user", TASK),
         chat_call("bash", command=COMMAND),
-        chat("tool", json.dumps({"returncode": 1, "output": FAILURE}), tool_call_id="c1"),
+        chat("tool", json.dumps({"returncode": 1, "output": FAILURE}, ensure_ascii=False), tool_call_id="c1"),
         chat("assistant", REPORT),
         chat("exit", "LimitsExceeded"),
     ]}]),
@@ -196,7 +201,7 @@ SAMPLES = {
     }]),
     "terminus": ("atif", None, [atif(
         {"source": "user", "message": f"Solve tasks.\nTask Description:\n{TASK}\n\nCurrent terminal state:\n"},
-        keystrokes([f"{COMMAND}\n"], f"New Terminal Output:\nroot@box:/shop# {COMMAND}\n{FAILURE}\nroot@box:/shop#\n\n"),
+        keystrokes([f"{COMMAND}\n"], f"New Terminal Output:\nroot@box:/shop# {COMMAND}\n{FAILURE}\nroot@box:/shop#\n"),
         {"source": "agent", "message": REPORT},
     )]),
     "atif-later-result": ("atif", 1, [atif(

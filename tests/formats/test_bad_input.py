@@ -32,7 +32,7 @@ REFUSED = {
     "expands past the limit": lambda: gzip.compress(lines(STEP)) + gzip.compress(b"\n" * (1 << 20)) * 2000,
     "UTF-16": lambda: DOCUMENT.decode().encode("utf-16"),
     r"steps\[0\].message": lambda: lines({"agent": {}, "steps": [{"source": "agent", "message": 3}]}),
-    "one run a line": lambda: DOCUMENT * 2,
+    "more than one run": lambda: DOCUMENT * 2,
 }
 
 

@@ -88,7 +88,8 @@ def script(source, *printed, heading="Script completed"):
 
 
 def test_codex_script_that_completes_can_hold_a_failure():
-    source = """// Don't stop.\nawait Promise.all([tools.exec_command({cmd: "go vet"}), tools.exec_command({"cmd":'echo \\'cmd: 1\\''})])"""
+    source = """// Don't stop.
+    await Promise.all([tools.exec_command({cmd: "go vet"}), tools.exec_command({"cmd":'echo \\'cmd: 1\\''})])"""
     results = (json.dumps({"chunk_id": "a", "exit_code": code, "output": text}) for code, text in ((0, "a"), (1, "b")))
     (step,) = steps(SESSION, *script(source, *results))
     assert (step.args, step.output, step.exit_code) == ({"command": "go vet\necho 'cmd: 1'"}, "a\nb", 1)

@@ -1,6 +1,7 @@
 """JSON as agents really write it."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -22,9 +23,11 @@ class Outline:
     """An object's keys, with the values left undecoded: enough to tell its format."""
 
     def __init__(self, record: bytes) -> None:
-        self.record = record
-        self._fields = _FIELDS.decode(record)
-        self._firsts: dict[str, Outline] = {}
+        self.is_list = record.lstrip().startswith(b"[")
+        """A bare list counts as an object's `messages`."""
+        self.record = b'{"messages":%b}' % record if self.is_list else record
+        self._fields = _FIELDS.decode(self.record)
+        self._lists: dict[str, list[Raw]] = {}
         kind = bytes(self._fields.get("type", b""))
         self.type = kind[1:-1].decode(errors="replace") if kind.startswith(b'"') else ""
 
@@ -33,22 +36,30 @@ class Outline:
 
     def items(self, key: str) -> list[bytes]:
         """The members of the list under the key."""
-        try:
-            return list(map(bytes, _ITEMS.decode(self._fields.get(key, b"[]"))))
-        except msgspec.ValidationError:
-            return []
+        return list(map(bytes, self._list(key)))
 
     def inner(self, key: str) -> "Outline":
         """The object under the key, or else an empty one."""
-        value = bytes(self._fields.get(key, b""))
-        return Outline(value if value.startswith(b"{") else b"{}")
+        return _object(bytes(self._fields.get(key, b"")))
 
     def first(self, key: str) -> "Outline":
         """The first member of the list under the key if that is an object, or else an empty one."""
-        if key not in self._firsts:
-            items = self.items(key)
-            self._firsts[key] = Outline(items[0] if items and items[0].startswith(b"{") else b"{}")
-        return self._firsts[key]
+        return next(self.members(key, 1), _object(b""))
+
+    def members(self, key: str, limit: int) -> Iterator["Outline"]:
+        return (_object(bytes(item)) for item in self._list(key)[:limit])
+
+    def _list(self, key: str) -> list[Raw]:
+        if key not in self._lists:
+            try:
+                self._lists[key] = _ITEMS.decode(self._fields.get(key, b"[]"))
+            except msgspec.ValidationError:
+                self._lists[key] = []
+        return self._lists[key]
+
+
+def _object(value: bytes) -> Outline:
+    return Outline(value if value.startswith(b"{") else b"{}")
 
 
 class Part(Struct, gc=False):

@@ -71,7 +71,7 @@ class Feed:
     def _read(self, record: bytes) -> None:
         if self._whole:
             if opens_json(record):
-                raise UnstuckError("it holds one run a line, as a data set does")
+                raise UnstuckError("it holds more than one run, but not one on each line")
         elif self._reader:
             try:
                 self._reader.read(record)
@@ -83,17 +83,13 @@ class Feed:
             self._begin(record)
 
     def _begin(self, record: bytes) -> None:
-        is_list = record.lstrip().startswith(b"[")
-        outline = Outline(b'{"messages":%b}' % record if is_list else record)
-        if is_list and (listed := format_of(outline.first("messages"))) in LINES:
-            self.format, records = listed, outline.items("messages")
-        else:
-            self.format, records = format_of(outline), [outline.record]
+        outline = Outline(record)
+        self.format = format_of(outline)
         if self.format is None:
             return
         self._reader = self.format.Reader(self._runs)
         if self.format in LINES:
-            for each in records:
+            for each in outline.items("messages") if outline.is_list else [record]:
                 self._read_mending(each)
             return
         try:

@@ -42,7 +42,10 @@ def read_file(path: str | os.PathLike[str]) -> Recording:
 
 
 def read_stream(stream: BufferedIOBase) -> Recording:
-    lines: Iterator[bytes] = (line for line in lines_of(stream) if not line.isspace())
+    return read_lines(lines_of(stream))
+
+
+def read_lines(lines: Iterator[bytes]) -> Recording:
     first = next(lines, None)
     if first is None:
         raise NotARunError("it is empty")
@@ -52,7 +55,7 @@ def read_stream(stream: BufferedIOBase) -> Recording:
         raise NotARunError
     second = next(lines, b"")
     lines = chain([first, second], lines)
-    return _read_lines(iter([_joined(lines)]) if _is_spread(first, second) else lines)
+    return _recognised(iter([_joined(lines)]) if _is_spread(first, second) else lines)
 
 
 def read_document(document: object) -> Recording:
@@ -64,7 +67,7 @@ def read_document(document: object) -> Recording:
     return read_stream(BytesIO(document))
 
 
-def _read_lines(lines: Iterator[bytes]) -> Recording:
+def _recognised(lines: Iterator[bytes]) -> Recording:
     feed = Feed()
     line = b""
     for line in filter(None, islice(lines, _LINES_TO_RECOGNISE)):

@@ -34,7 +34,7 @@ class _Compressed:
 
 
 def lines_of(stream: BufferedIOBase) -> Iterator[bytes]:
-    """Every line that is not empty, without its line feed."""
+    """Every line that is not blank, without its line feed."""
     unfinished: list[bytes] = []
     size = 0
     for chunk in _chunks(stream):
@@ -45,9 +45,9 @@ def lines_of(stream: BufferedIOBase) -> Iterator[bytes]:
         if rest:
             line = b"".join(unfinished)
             unfinished, size = [rest[-1]], len(rest[-1])
-            yield from filter(None, (line, *rest[:-1]))
-    if size:
-        yield b"".join(unfinished)
+            yield from (each for each in (line, *rest[:-1]) if each and not each.isspace())
+    if (line := b"".join(unfinished)) and not line.isspace():
+        yield line
 
 
 def check_size(record_bytes: int) -> None:

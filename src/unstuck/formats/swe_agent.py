@@ -27,12 +27,15 @@ class _Message(Struct):
 
 
 class _Trajectory(Struct):
-    trajectory: list[_Turn]
+    trajectory: list[_Turn] | None = None
+    messages: list[_Turn] | None = None
+    """The trajectory, when a data set's column holds nothing else."""
     history: list[_Message] | None = None
 
 
 def recognises(outline: Outline) -> bool:
-    return outline.first("trajectory").has("action") or outline.has("trajectory", "history", "info")
+    turns = outline.first("messages" if outline.is_list else "trajectory")
+    return turns.has("action") or outline.has("trajectory", "history", "info")
 
 
 class Reader:
@@ -46,7 +49,7 @@ class Reader:
             message.content for message in document.history or () if message.role == "user" and not message.is_demo
         )
         run.prompt(task_in(text_of(next(prompts, None))))
-        for turn in document.trajectory:
+        for turn in document.trajectory or document.messages or ():
             action = (turn.action or "").strip()
             if action in _ENDINGS or (not action and (turn.thought or "").startswith("Exit due to")):
                 continue

@@ -25,7 +25,9 @@ class _Row(Struct):
 
 
 def recognises(outline: Outline) -> bool:
-    return any(outline.first(key).has("role", "text") for key in ("trajectory", "messages"))
+    # The system's turn has no text.
+    turns = (turn for key in ("trajectory", "messages") for turn in outline.members(key, 2))
+    return any(turn.has("role", "text") and not turn.has("content") for turn in turns)
 
 
 class Reader:

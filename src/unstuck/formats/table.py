@@ -24,6 +24,8 @@ from unstuck.formats import (
 from unstuck.formats.decoding import Outline
 from unstuck.formats.runs import Runs
 
+_RECORDS_TO_RECOGNISE = 50
+
 
 class Reader(Protocol):
     def read(self, record: bytes) -> None:
@@ -57,4 +59,8 @@ LINES: tuple[Format, ...] = (
 
 
 def format_of(outline: Outline) -> Format | None:
-    return next((candidate for candidate in LINES + DOCUMENTS if candidate.recognises(outline)), None)
+    """A bare list holds either a document's messages or the records of a format that has lines."""
+    members = outline.members("messages", _RECORDS_TO_RECOGNISE) if outline.is_list else ()
+    listed = (candidate for member in members for candidate in LINES if candidate.recognises(member))
+    whole = (candidate for candidate in LINES + DOCUMENTS if candidate.recognises(outline))
+    return next(whole, None) or next(listed, None)
