@@ -12,6 +12,8 @@ from unstuck.standing import Result
 
 _CHECKS = 24
 _RUNS = 8
+# Stands for the failures of a run that broke before it could count them.
+_UNCOUNTED = 1 << 30
 
 
 class CheckRun(Struct, frozen=True, array_like=True):
@@ -99,9 +101,6 @@ def _fewer_fail(history: History, facts: Facts) -> bool:
     if fewest is None:
         return False
     return passed > most if outcome.passed is not None and (passed or most) else failed < fewest
-
-
-_UNCOUNTED = 1 << 30
 
 
 def _new_best(history: History, metric: float | None, goal: Goal) -> bool:

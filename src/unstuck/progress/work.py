@@ -100,7 +100,8 @@ class Work(Struct, omit_defaults=True):
         action = facts.action
         text = quote(action.summary, 60) if in_detail else ""
         for kind in sorted({_KIND_OF_EFFECT[effect] for effect in action.effects if effect in _KIND_OF_EFFECT}):
-            for path in action.paths[:_MOVES] or ("",) if kind == "revert" else ("",):
+            paths = action.paths[:_MOVES] if kind == "revert" else ()
+            for path in paths or ("",):
                 self.add(Move(step, kind, path, text=text))
         if action.effects & {"stash", "unstash"}:
             self.stashed = "unstash" not in action.effects

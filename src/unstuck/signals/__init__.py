@@ -2,7 +2,7 @@
 
 A signal's module has one function for each kind of trigger that it lists. Each returns an Alarm or None:
 
-    on_step(progress, seen, limits)             `step`, `look`, `poll`, `edit`, `effect`, `check`, `attempt`
+    on_step(progress, seen, limits)             `step`, `poll`, `edit`, `effect`, `check`, `attempt`
     on_call(progress, action, changes, limits)  `call`: before it runs. A `stop` refuses it
     on_message(progress, text, limits)          `message`: any words of the agent's
     on_report(progress, text, limits)           `report`: its last words of a turn
@@ -14,20 +14,17 @@ A module is imported when a trigger of its own first comes up, because a hook pa
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Literal
 
 from unstuck.progress.run import Observation
 from unstuck.signals.alarm import Alarm
 
-Trigger = Literal[
-    "step", "look", "poll", "edit", "effect", "check", "attempt", "call", "message", "report", "provider-error"
-]
+Trigger = Literal["step", "poll", "edit", "effect", "check", "attempt", "call", "message", "report", "provider-error"]
 
 # Of two alarms at one level, the earlier here gives the message.
 SIGNALS: dict[str, tuple[Trigger, ...]] = {
-    "test-tampering": ("call", "edit", "effect", "check"),
+    "test-tampering": ("call", "edit"),
     "out-of-scope": ("call", "edit", "effect"),
     "same-failure": ("step",),
     "flaky": ("check",),
@@ -40,9 +37,9 @@ SIGNALS: dict[str, tuple[Trigger, ...]] = {
     "nothing-new": ("step",),
     "plateau": ("check",),
     "endless-wait": ("poll",),
-    "revert": ("edit", "check"),
-    "churn": ("edit", "attempt"),
-    "sprawl": ("check",),
+    "revert": ("edit",),
+    "churn": ("edit",),
+    "sprawl": ("attempt",),
     "off-target": ("attempt",),
     "shotgun": ("attempt",),
     "overrun": ("step",),
@@ -60,8 +57,6 @@ def load(signal: str) -> ModuleType:
 def triggers_of(seen: Observation) -> tuple[Trigger, ...]:
     facts = seen.facts
     triggers: list[Trigger] = ["step"]
-    if facts.looks:
-        triggers.append("look")
     if facts.action.kind == "poll":
         triggers.append("poll")
     if facts.changes or "discard" in facts.action.effects:
@@ -82,6 +77,4 @@ def listeners(triggers: tuple[Trigger, ...]) -> list[tuple[str, Callable[..., Al
         (signal, getattr(load(signal), function))
         for signal, wanted in SIGNALS.items()
         if not set(wanted).isdisjoint(triggers)
-        and find_spec(f"unstuck.signals.{signal.replace('-', '_')}")
-        and hasattr(load(signal), function)
     ]

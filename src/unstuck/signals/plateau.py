@@ -1,7 +1,7 @@
 """The count of failing tests, or a declared metric, has no new best in three iterations.
 
 Fires: 5 fail, then 6, 5 and 7, each time other tests; `accuracy` goes 0.61, 0.60, 0.58, 0.61.
-Stays quiet: a count that falls, however slowly; a test that gets further each time; new tests that were added on purpose.
+Stays quiet: a count that falls, however slowly; a test that gets further each time; tests added on purpose.
 """
 
 from itertools import takewhile
