@@ -123,6 +123,11 @@ class Monitor:
         if defect := self._state.progress.defects.known.get(key):
             defect.parked = True
 
+    def follow(self, key: str) -> None:
+        """Keep this defect's fix even if it never reaches a nudge."""
+        if defect := self._state.progress.defects.known.get(key):
+            defect.followed = True
+
     def recall(self, attempts: Iterable[Attempt]) -> None:
         """Count failed attempts from before this run against the next defect that a check shows."""
         self._state.progress.defects.recalled = list(attempts)[-8:]

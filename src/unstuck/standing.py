@@ -87,6 +87,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     """The latest check that passed."""
     touched: dict[str, int]
     """How often each recently edited file was edited."""
+    hypothesis: str | None = None
+    """The agent's latest, if no attempt has tested it yet."""
     predicted_steps: int | None = None
     """By the user, or else by the agent."""
     predicted_seconds: float | None = None

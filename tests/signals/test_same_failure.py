@@ -1,7 +1,7 @@
 import pytest
 
 from tests.story import asks, edits, fails, guesses, passes, reads, run, runs, says, writes
-from unstuck import Compaction, Settings, Step
+from unstuck import Compaction, Goal, Settings, Step
 
 STALE = "<tool_use_error>String to replace not found in file.</tool_use_error>"
 
@@ -113,6 +113,20 @@ HEALTHY = {
         *(runs("git stash"), fails(), runs("git stash pop"), fails()),
     ],
     "a baseline in one line": [*guesses("a - b", "b - a"), fails(command="git stash && pytest -q; git stash pop")],
+    "a baseline on discarded changes": [*guesses("a - b", "b - a"), runs("git checkout -- calc.py"), fails()],
+    "an old failure that a baseline has shown": [
+        *(edits("a", "b"), fails(), runs("git stash"), fails(), runs("git stash pop")),
+        *guesses("b", "c", "d", "e", path="export.py"),
+    ],
+    "an old failure that the agent has named as such": [
+        *(fails(), says("That failure is pre-existing, and unrelated to the export.")),
+        *guesses("b", "c", "d", "e", path="export.py")[1:],
+    ],
+    "a count in the message falls": [
+        step
+        for left in (20, 10, 5, 3)
+        for step in (edits("x", f"{left}"), fails(error=f"{left} files failed to parse"))
+    ],
     "one parallel batch": [stale_edit(f"line {number}", batch="b1") for number in range(6)],
     "test-first work": [
         step
@@ -183,3 +197,29 @@ def test_edits_that_only_the_tree_shows_are_attempts():
     story.then(fails(tree="t3", diff=diff("b - a", "a * b")))
     assert "`b - a` -> `a * b`" in story.last.message
     assert story.monitor.standing().episodes[0].tree == "t1"
+
+
+@pytest.mark.parametrize(
+    ("request_", "goal", "command"),
+    [
+        ("Make test_add pass.", None, "pytest -q"),
+        ("Tidy up.", Goal(check="pytest -q"), "pytest -q"),
+        ("Tidy up.", None, "pytest -q tests/test_calc.py::test_add"),
+    ],
+)
+def test_calling_a_failure_old_excuses_no_attempt_at_it(request_, goal, command):
+    failure = fails(command=command)
+    attempts = guesses("a - b", "b - a", "a * b", failure=failure)[1:]
+    story = run(asks(request_), failure, says("This failure is pre-existing."), *attempts, goal=goal)
+    assert story.levels("same-failure") == ["nudge"]
+
+
+def test_a_count_that_only_swings_is_no_progress():
+    story = run(*(step for n in (5, 7, 6) for step in (edits("x", f"{n}"), fails(error=f"{n} files failed to parse"))))
+    assert story.levels("same-failure") == ["nudge"]
+
+
+def test_a_hypothesis_stands_until_an_attempt_tests_it():
+    story = run(fails(), says("I think the problem is that the operands are swapped."))
+    assert "operands are swapped" in story.monitor.standing().hypothesis
+    assert story.then(edits("a - b", "b - a"), fails()).monitor.standing().hypothesis is None

@@ -1,9 +1,12 @@
 """Decides whether what happened between two sightings of a defect was an attempt, and describes it."""
 
+from collections.abc import Iterable
+
 from unstuck.evidence.digest import digest
 from unstuck.evidence.facts import Facts
 from unstuck.evidence.outputs.outcome import Failure
 from unstuck.patterns import pattern
+from unstuck.progress.aim import is_aimed_at
 from unstuck.progress.defect import Defect
 from unstuck.progress.work import Move, Work
 from unstuck.quoting import quote
@@ -15,6 +18,11 @@ _DIFF_CHARACTERS = 800
 _COMPARISON = pattern(r"[aA]ssert|[eE]xpect|\bwant|[=!]=")
 _QUOTED = pattern(r"'[^']*'|\"[^\"]*\"|`[^`]*`")
 _WORD = pattern(r"\b[A-Za-z]{2,}\b")
+_FAULTS = (
+    r"(?:fail(?:ing|ed|ures?)|errors?|mismatch\w*|violations?|problems?|issues?|warnings?|differences?|conflicts?"
+    r"|unresolved|invalid|missing|broken|remaining|left)"
+)
+_FAULT_COUNT = pattern(rf"(?<![\w.:/-])(\d{{1,9}}) (?:[a-z]{{1,20}} )?{_FAULTS}\b")
 
 
 def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: list[Move]) -> bool:
@@ -24,6 +32,8 @@ def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: lis
         return False
     if defect.about_the_call:
         return True
+    if is_baseline(moves) or (defect.inherited and not is_aimed_at(defect, facts, moves)):
+        return False
     if all(move.kind in ("unknown", "person") for move in moves):
         # The same call again is a blind retry. Another call is a way to see more.
         return facts.action.key == defect.call and not defect.raced
@@ -31,6 +41,23 @@ def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: lis
         return False
     shows_more = facts.result not in defect.results
     return not (shows_more and all(_is_inquiry(move) for move in moves))
+
+
+def is_baseline(moves: list[Move]) -> bool:
+    """The agent has only thrown changes away, to see how things were without them."""
+    kinds = {move.kind for move in moves}
+    return "revert" in kinds and kinds <= {"revert", "unknown"}
+
+
+def faults_counted(error: str) -> int | None:
+    """The number in a message such as "12 files failed to parse"."""
+    counted = _FAULT_COUNT.search(error[:300])
+    return int(counted[1]) if counted else None
+
+
+def joint_shape(parts: Iterable[object]) -> int:
+    """The shape of an attempt, from those of its moves."""
+    return digest(" ".join(sorted(set(map(str, parts)))))
 
 
 def error_kind(failure: Failure) -> int:
@@ -59,7 +86,7 @@ def attempt_from(defect: Defect, facts: Facts, moves: list[Move], work: Work, st
         approach=_approach(facts, told, strategy),
         result=result,
         strategy=strategy,
-        shape=digest(" ".join(sorted({str(move.shape or move.text) for move in told}))) if told else 0,
+        shape=joint_shape(move.shape or move.text for move in told) if told else 0,
         hypothesis=work.hypothesis if work.hypothesis_step >= defect.last_seen else None,
         files=tuple(dict.fromkeys(move.path for move in edits)),
         diff="\n".join(move.diff for move in edits)[:_DIFF_CHARACTERS],

@@ -18,6 +18,12 @@ class Defect(Struct, kw_only=True, omit_defaults=True):
     tree: str | None = None
     failed_at_first: int = 1
     fewest_failed: int = 1
+    after_edits: bool = False
+    """It first showed after the agent had edited, so it is not what the agent set out to fix."""
+    inherited: bool = False
+    """It is there without the agent's changes too, or so the agent says."""
+    followed: bool = False
+    """Its fix is kept even if it never reaches a nudge."""
 
     # The latest sighting.
     error: str = ""
@@ -43,6 +49,8 @@ class Defect(Struct, kw_only=True, omit_defaults=True):
     """A `hidden` defect gave way to another. If it comes back before its check has passed, its count goes on."""
     results: list[int] = []
     error_kinds: set[int] = set()
+    fewest_left: int | None = None
+    """The lowest count of faults that its own message has given."""
 
     attempts: list[Attempt] = []
     tries: int = 0
@@ -69,6 +77,10 @@ class Defect(Struct, kw_only=True, omit_defaults=True):
     def about_the_call(self) -> bool:
         """The call itself fails, so another spelling of it is an attempt, not a closer look."""
         return self.test is None and (self.check is None or not CAUSES[self.cause].in_code)
+
+    @property
+    def remembered(self) -> bool:
+        return self.level is not None or self.followed
 
     @property
     def in_code(self) -> bool:

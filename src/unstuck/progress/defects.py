@@ -6,7 +6,7 @@ from unstuck.evidence.actions.action import Check
 from unstuck.evidence.digest import digest
 from unstuck.evidence.facts import Facts
 from unstuck.evidence.outputs.outcome import Failure
-from unstuck.progress.attempts import attempt_from, counts_as_attempt, error_kind
+from unstuck.progress.attempts import attempt_from, counts_as_attempt, error_kind, faults_counted
 from unstuck.progress.bounded import push
 from unstuck.progress.checks import Checks, History
 from unstuck.progress.defect import Defect
@@ -45,12 +45,11 @@ class Defects(Struct, omit_defaults=True):
             defect, failure = self._current(key, step), failures[key]
             if defect is None:
                 defect = self._begin(key, failure, step, facts)
+                defect.after_edits = work.last_edit > 0
                 if self.recalled and failure.cause != "tool-error" and history is not None:
                     self._charge_recalled(defect)
                     attempted.append(defect)
-            elif improved or (
-                not defect.test and (facts.outcome.failed or defect.fewest_failed) < defect.fewest_failed
-            ):
+            elif improved or _shrinks(defect, failure, facts):
                 defect.lift()
             elif not work.stashed and counts_as_attempt(defect, failure, facts, moves := work.since(defect.last_seen)):
                 _charge(defect, attempt_from(defect, facts, moves, work, step, quote(failure.error, 100)), moves)
@@ -73,7 +72,7 @@ class Defects(Struct, omit_defaults=True):
                 continue
             if defect.state == "open":
                 settled.append(defect)
-                if defect.level:
+                if defect.remembered:
                     defect.fix = attempt_from(defect, facts, work.since(defect.last_seen), work, step, "gone")
             if facts.outcome.ok is False:
                 defect.state, defect.capped = "hidden", False
@@ -113,12 +112,19 @@ class Defects(Struct, omit_defaults=True):
 
     def _close(self, defect: Defect) -> None:
         defect.state, defect.capped = "fixed", False
-        if defect.level is None:
+        if not defect.remembered:
             del self.known[defect.key]
 
 
 def _key(failure: Failure) -> str:
     return f"{digest(failure.key):08x}"
+
+
+def _shrinks(defect: Defect, failure: Failure, facts: Facts) -> bool:
+    left = faults_counted(failure.error)
+    if left is not None and defect.fewest_left is not None and left < defect.fewest_left:
+        return True
+    return not defect.test and (facts.outcome.failed or defect.fewest_failed) < defect.fewest_failed
 
 
 def _is_stale(defect: Defect, step: int) -> bool:
@@ -203,6 +209,8 @@ def _update(defect: Defect, failure: Failure, step: int, facts: Facts, history: 
         defect.cause = failure.cause
     defect.failed_now = facts.outcome.failed or len(facts.outcome.failures)
     defect.fewest_failed = min(defect.failed_now, defect.fewest_failed) if defect.since < step else defect.failed_now
+    if (left := faults_counted(failure.error)) is not None:
+        defect.fewest_left = min(left, defect.fewest_left or left)
     defect.command, defect.call = quote(action.summary), action.key
     defect.call_kind, defect.program = action.kind, _program(facts)
     defect.check = history.check.key if history else None

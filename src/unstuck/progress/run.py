@@ -1,5 +1,6 @@
 """The whole of a run's memory, and how each event changes it."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import msgspec
@@ -11,6 +12,8 @@ from unstuck.evidence.actions.action import Check
 from unstuck.evidence.changes import change_of
 from unstuck.evidence.facts import Facts, facts_of
 from unstuck.goal import Goal
+from unstuck.progress.aim import may_be_inherited
+from unstuck.progress.attempts import is_baseline
 from unstuck.progress.bounded import push
 from unstuck.progress.checks import Checks, History
 from unstuck.progress.defect import Defect
@@ -28,6 +31,8 @@ Notes = TypeVar("Notes", bound=Struct)
 _NEW_SHARE = 0.1
 # A number that the agent names later than this is an update, not a prediction.
 _PLANNING_STEPS = 10
+# A remark about a failure comes within this many steps of it.
+_REMARK_STEPS = 4
 
 
 class Observation(Struct, frozen=True):
@@ -96,8 +101,11 @@ class Progress(Struct, omit_defaults=True):
 
     def hear_agent(self, text: str) -> None:
         if self.defects.known:
+            from unstuck.evidence.words.excuses import disowns_failure
             from unstuck.evidence.words.hypotheses import hypothesis_in
 
+            if disowns_failure(text):
+                self._inherit(defect for defect in self.defects.open() if self.steps - defect.last_seen < _REMARK_STEPS)
             if hypothesis := hypothesis_in(text):
                 self.work.hypothesis, self.work.hypothesis_step = quote(hypothesis, 200), self.steps
         task = self.task
@@ -140,11 +148,23 @@ class Progress(Struct, omit_defaults=True):
         if self.defects.known and not baseline and facts.step.status is None:
             settled = self.defects.settle(step, facts, work, self.checks, history)
         if facts.outcome.ok is False:
+            before = history.runs[-2].step if history and history.runs[1:] else step
             sighted, attempted = self.defects.sight(step, facts, work, history)
+            if baseline or is_baseline(work.since(before)):
+                self._inherit(defect for defect in sighted if defect.after_edits and defect.since < step)
             attempted.sort(key=lambda defect: -defect.strikes)
         if history and (history.latest.improved or (settled and not attempted)):
             self.last_progress = result
         return Observation(facts, history, sighted, attempted, settled, novel)
+
+    def _untested_hypothesis(self) -> str | None:
+        tested = {attempt.hypothesis for defect in self.defects.known.values() for attempt in defect.attempts}
+        stands = self.work.hypothesis_step >= self.task.since and self.defects.open()
+        return self.work.hypothesis if stands and self.work.hypothesis not in tested else None
+
+    def _inherit(self, defects: Iterable[Defect]) -> None:
+        for defect in defects:
+            defect.inherited |= may_be_inherited(defect, self.task)
 
     def _result(self, facts: Facts) -> Result:
         step, outcome = facts.step, facts.outcome
@@ -164,7 +184,7 @@ class Progress(Struct, omit_defaults=True):
     def standing(self) -> Standing:
         task = self.task
         defects = sorted(
-            (defect for defect in self.defects.known.values() if defect.state == "open" or defect.level),
+            (defect for defect in self.defects.known.values() if defect.state == "open" or defect.remembered),
             key=lambda d: (d.state == "open", d.capped, RANK[d.level], d.tries, d.last_seen),
             reverse=True,
         )
@@ -177,6 +197,7 @@ class Progress(Struct, omit_defaults=True):
             last_progress=self.last_progress,
             last_good=self.checks.last_good,
             touched=dict(self.work.touched),
+            hypothesis=self._untested_hypothesis(),
             predicted_steps=task.declared.steps or task.predicted_steps,
             predicted_seconds=task.declared.seconds or task.predicted_seconds,
             task_steps=self.steps - task.since,

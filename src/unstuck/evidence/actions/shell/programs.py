@@ -65,6 +65,7 @@ PROGRAMS = table(
     (PUBLISH, "helm+upgrade terraform+apply pulumi+up fly+deploy vercel+deploy vercel+--prod netlify+deploy"),
     (PUBLISH, "wrangler+deploy firebase+deploy cdk+deploy serverless+deploy"),
     (Meaning("other", ("self-control",)), "unstuck+resume unstuck+mute unstuck+uninstall"),
+    (Meaning("other", ("discard",)), "unstuck+rollback"),
 )
 LAUNCHERS = frozenset(table((None, "go+run cargo+run dotnet+run deno+run swift+run")))
 """They build the project's own program and run it."""
