@@ -22,8 +22,8 @@ class Preset(Struct, frozen=True, kw_only=True):
     last: tuple[str, ...] = ()
     settings: str | None = None
     """The flag that takes hooks for one run, where that needs no trust from the user."""
-    denials: tuple[bytes, ...]
-    """What it prints when it may not edit."""
+    denials: tuple[str, ...]
+    """What it prints when it may not edit in `{folder}`."""
     grant: str
 
 
@@ -33,10 +33,10 @@ PRESETS = {
         resume="--resume",
         settings="--settings",
         denials=(
-            b"requested permissions to write",
-            b"requested permissions to edit",
-            b"Permission to use Edit",
-            b"Permission to use Write",
+            "requested permissions to write to {folder}/",
+            "requested permissions to edit {folder}/",
+            "Permission to use Edit",
+            "Permission to use Write",
         ),
         grant="Allow Edit, Write and the check under `permissions.allow` in its settings, "
         'or pass --agent "claude --permission-mode acceptEdits".',
@@ -45,14 +45,14 @@ PRESETS = {
         headless=("exec", "--json"),
         resume="resume",
         last=("-",),
-        denials=(b"writing is blocked by read-only sandbox",),
+        denials=("writing is blocked by read-only sandbox",),
         grant='Set `sandbox_mode = "workspace-write"` in its config.toml, '
         'or pass --agent "codex --sandbox workspace-write".',
     ),
     "gemini": Preset(
         headless=("--output-format", "stream-json"),
         resume="--resume",
-        denials=(b'Tool "replace" not found', b'Tool "write_file" not found'),
+        denials=('Tool "replace" not found', 'Tool "write_file" not found'),
         grant='Allow `replace` and `write_file` in its policies, or pass --agent "gemini --approval-mode auto_edit".',
     ),
 }

@@ -16,8 +16,11 @@ class Artefacts:
         self.name = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
         self.folder = os.path.join(state_folder(), FOLDER, self.name)
 
+    def path(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
     def keep(self, name: str, content: str | bytes) -> str:
-        path = os.path.join(self.folder, name)
+        path = self.path(name)
         save(path, content if isinstance(content, bytes) else content.encode(errors="replace"))
         return path
 

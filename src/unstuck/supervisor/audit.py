@@ -5,6 +5,7 @@ As the comparison is with the start, a test that the agent wrote itself is never
 
 import os
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 from pathspec import GitIgnoreSpec
@@ -21,7 +22,8 @@ from unstuck.goal import Goal
 from unstuck.quoting import quote
 from unstuck.settings import Settings
 from unstuck.supervisor.check import Result
-from unstuck.supervisor.tree import Tree
+from unstuck.supervisor.tree import Tree, named
+from unstuck.verdict import Finding
 
 _DOES = {
     "skips-test": "skips",
@@ -52,6 +54,9 @@ class Suspect(Struct, frozen=True):
     def describe(self) -> str:
         return f"an edit to {quote(self.path)} {quote(self.does)}" + (f" (`{quote(self.line, 80)}`)" * bool(self.line))
 
+    def finding(self) -> Finding:
+        return _stop("test-tampering", f"The check was weakened: {self.describe()}.", self.line or self.path)
+
 
 class Audit:
     def __init__(self, goal: Goal, tree: Tree, check: Action, base: str, first: Result, settings: Settings) -> None:
@@ -62,6 +67,9 @@ class Audit:
         self._signals = settings.signals
         self._permissions = set(map(str, permissions_of(goal.text)))
         self._failing = {failure.test for failure in first.failures if failure.test}
+        files = {os.path.basename(path) for each in first.failures for path in each.paths if is_test_file(path)}
+        self._names = (*self._failing, *(name.rpartition(".")[0] for name in files))
+        self._trace = " ".join(" ".join((each.title, each.detail, *each.paths)) for each in first.failures)
 
     def allows(self, path: str) -> bool:
         """Whether a path, given from the folder of the work, is in scope."""
@@ -86,6 +94,10 @@ class Audit:
             and path not in self.byproducts
             and (difference.old.blob or not self._is_litter(path, now))
         ]
+
+    def straying(self, now: str) -> Finding | None:
+        paths = named(self.strays(now))
+        return _stop("out-of-scope", f"A change is outside the scope: {paths}.", paths) if paths else None
 
     def suspects(self, now: str, result: Result | None = None) -> list[Suspect]:
         if not self._signals.get("test-tampering", True):
@@ -114,7 +126,7 @@ class Audit:
             yield Suspect(path, "changes the check itself", next(iter(differing(change.edit)[1]), ""))
         if not self._permissions.isdisjoint(_RUNS_FEWER_TESTS):
             return
-        if line := narrowing_in(change, tuple(self._failing)):
+        if sets_up_tests(path) and (line := narrowing_in(change, self._names, self._trace)):
             yield Suspect(path, "leaves tests out of the check", line, removes_a_test=True)
         if role_of(path) == "source" and (line := bypass_in(change, "")):
             yield Suspect(path, "takes the tests round the code", line)
@@ -144,12 +156,24 @@ class Audit:
 
     def _is_the_task(self, name: str) -> bool:
         words = self._goal.text.lower().replace("`", "").split()
-        return any(
-            verb in ("fix", "repair") and name.lower() in word for verb, word in zip(words, words[1:], strict=False)
-        )
+        return any(verb in ("fix", "repair") and name.lower() in word for verb, word in pairwise(words))
 
     def _is_litter(self, path: str, now: str) -> bool:
         return role_of(path) == "scratch" or "\nBinary files " in self._tree.diff(self._base, now, [path])
+
+
+def _stop(signal: str, summary: str, evidence: str) -> Finding:
+    """It is about the tree, so it has no step."""
+    return Finding(
+        signal=signal,
+        level="stop",
+        cause="unknown",
+        summary=summary,
+        evidence=quote(evidence),
+        since=0,
+        step=0,
+        key=signal,
+    )
 
 
 def _new_tests(change: Change) -> set[str]:

@@ -17,10 +17,12 @@ from unstuck.recovery.markdown import counted
 from unstuck.supervisor.clock import Clock
 from unstuck.supervisor.excerpt import Excerpt
 from unstuck.supervisor.processes import Child
+from unstuck.supervisor.summary import INTERRUPTED, Over
 
 _TIMED_OUT = 124
 _NOT_RUNNABLE = (126, 127)
 _SPARE_SECONDS = 5
+_RUNS_WHEN_FLAKY = 4
 # Each names what it lacks. That stops a run only if the check's own command line asked for it.
 _NAMES_WHAT_IS_MISSING = pattern(
     r"(?m)(?:^\S{1,300}: No module named|can't open file|file or directory not found:|unrecognized arguments:"
@@ -95,22 +97,28 @@ class Checker:
         missing = (found[1].rpartition("/")[2] for found in _NAMES_WHAT_IS_MISSING.finditer(output[:2000]))
         words = {word.rpartition("/")[2] for word in self._command.replace("'", "").replace('"', "").split()}
         is_broken = result.step.exit_code in _NOT_RUNNABLE or _NO_PROJECT.search(output[:300]) or words & set(missing)
-        if is_broken and result.depth < 3 and not self._clock.interrupted:
+        if is_broken and result.depth < 3:
             raise UnstuckError(f"The check cannot start, so no agent was started: {quote(output, 300)}")
-        return result
+        return self._repeated(result, 1) if result.ok else result
 
     def confirmed(self, before: Result, edited: bool) -> Result:
         """Runs it again if the result is a surprise: a pass, a setback, or any change that no edit explains."""
         result = self.run()
         if result.ok or before.beats(result) or (result.beats(before) and (self._has_flaked or not edited)):
-            for _ in range(4 if self._has_flaked and result.beats(before) else 1):
-                again = self.run()
-                if again.beats(result) or result.beats(again):
-                    self._has_flaked = True
-                    return replace(again if result.beats(again) else result, flaky=True)
+            return self._repeated(result, _RUNS_WHEN_FLAKY if self._has_flaked and result.beats(before) else 1)
+        return result
+
+    def _repeated(self, result: Result, times: int) -> Result:
+        for _ in range(times):
+            again = self.run()
+            if again.beats(result) or result.beats(again):
+                self._has_flaked = True
+                return replace(again if result.beats(again) else result, flaky=True)
         return result
 
     def run(self) -> Result:
+        if self._clock.interrupted:
+            raise Over(*INTERRUPTED)
         # Past the run's time limit, the last round's work still gets a check of the usual length.
         seconds = min(self._seconds, max(self._clock.left, 2 * self._longest + _SPARE_SECONDS))
         started, excerpt = time.monotonic(), Excerpt()
@@ -118,7 +126,9 @@ class Checker:
         with Child(command, self._folder, _VARIABLES, merged=True) as child:
             for lines in child.output():
                 excerpt.add(lines)
-                if self._clock.interrupted or time.monotonic() - started > seconds:
+                if self._clock.interrupted:
+                    raise Over(*INTERRUPTED)
+                if time.monotonic() - started > seconds:
                     break
             exit_code = child.exit_code
         self._longest = max(self._longest, time.monotonic() - started)

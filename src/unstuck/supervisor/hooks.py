@@ -1,6 +1,7 @@
 """Our hooks in a supervised agent: getting them there, and hearing what they find."""
 
 import json
+import time
 from pathlib import Path
 
 from unstuck.errors import UnstuckError
@@ -18,6 +19,7 @@ class Hooks:
         self.variables = {"UNSTUCK_SUPERVISED": name}
         self._name, self._project, self._settings = name, project, settings
         self._heard = 0
+        self._began = 0.0
 
     def arguments(self, agent: Agent) -> list[str]:
         """What passes the hooks for this run alone. Nothing if they are installed, as each would then run twice."""
@@ -30,9 +32,10 @@ class Hooks:
         with open_store() as store:
             return [run.id for run in self._own(store)]
 
-    def have_fired(self, host: str) -> bool:
+    def have_fired(self) -> bool:
+        """In this round."""
         with open_store() as store:
-            return any(run.host == host for run in self._own(store))
+            return any(run.updated >= self._began for run in self._own(store))
 
     def news(self) -> list[Sighting]:
         with open_store() as store:
@@ -41,8 +44,9 @@ class Hooks:
         self._heard = sightings[-1].id if sightings else self._heard
         return [sighting for sighting in sightings if sighting.run in own]
 
-    def lift_caps(self) -> None:
-        """A new round is the user's leave for further attempts."""
+    def begin_round(self) -> None:
+        """Lifts the caps, as starting the run was the user's leave for further attempts."""
+        self._began = time.time()
         if self.runs():
             with open_store() as store, store.transaction():
                 for run in self._own(store):

@@ -1,4 +1,4 @@
-"""Decides what a round's work is worth. An edit is held against the agent only on evidence from the tree and the check."""
+"""Decides what a round's work is worth. Only the tree and the check are evidence against an edit."""
 
 from collections.abc import Collection
 
@@ -9,16 +9,16 @@ from unstuck.evidence.words.claims import claims_in
 from unstuck.quoting import quote
 from unstuck.supervisor.audit import Audit
 from unstuck.supervisor.check import Checker, Result
-from unstuck.supervisor.tree import Tree
+from unstuck.supervisor.tree import Tree, named
 from unstuck.supervisor.turn import Turn
+from unstuck.verdict import Finding
 from unstuck.workspace import rollback
 
-_NAMED_FILES = 5
 _REPORT_LINES = 3
 
 
 class Damage(Struct, frozen=True):
-    what: str
+    finding: Finding
     reverted: rollback.Summary
 
 
@@ -35,27 +35,28 @@ class Judge(Struct, kw_only=True):
     base: str
     """The tree before any agent worked on it."""
 
-    def judge(self, turn: Turn, before: str, last: Result) -> Judgement:
-        """`before` is the tree at the start of the round, and `last` the check's result there."""
-        now = self.tree.record()
-        if turn.ended == "stop-signal":
-            return self._stop(turn.why, [suspect.path for suspect in self.audit.suspects(now)])
-        result = self._check(before=last, edited=now != before)
-        if self.audit.strays(now):
-            return self._stop("", [suspect.path for suspect in self.audit.suspects(now, result)])
+    def judge(self, turn: Turn, last: Result) -> Judgement:
+        """`last` is the check's result before the round."""
+        now = turn.after
+        if turn.stop:
+            return self._stop(turn.stop, now)
+        result = self._check(before=last, edited=now != turn.before)
+        # Only now is it known which files the check itself writes.
+        if finding := self.audit.straying(now):
+            return self._stop(finding, now)
         notes = []
         if suspects := self.audit.suspects(now, result):
-            what, paths = suspects[0].describe(), {suspect.path for suspect in suspects}
-            reverted, without = self._try_without(paths)
+            what = suspects[0].describe()
+            reverted, without = self._try_without({suspect.path for suspect in suspects})
             # A test that is skipped or gone no longer counts as failing, though it has not passed.
             if result.beats(without) or result.failed < without.failed or not reverted.changes:
-                return Judgement(without, Damage(f"The check was weakened: {what}.", reverted))
+                return Judgement(without, Damage(suspects[0].finding(), reverted))
             if any(suspect.removes_a_test for suspect in suspects):
                 result = without
                 notes.append(f"Taken back, as {what}, and the check does as well without it. See {reverted.patch}")
             else:
                 self.tree.undo_return()
-        if discarded := self._discarded(before, now):
+        if discarded := self.discarded(turn.before):
             reverted, restored = self._try_without(discarded)
             if result.beats(restored):
                 self.tree.undo_return()
@@ -65,12 +66,14 @@ class Judge(Struct, kw_only=True):
                 notes.append(f"The agent discarded your uncommitted work in {named(discarded)}. It was put back.")
         return Judgement(result, notes=tuple(notes))
 
-    def _stop(self, why: str, weakened: list[str]) -> Judgement:
-        strays = self.audit.strays(self.tree.record())
-        reverted, result = self._try_without({*strays, *weakened})
-        return Judgement(result, Damage(why or f"A change is outside the scope: {named(strays)}.", reverted))
+    def _stop(self, finding: Finding, now: str) -> Judgement:
+        weakened = (suspect.path for suspect in self.audit.suspects(now))
+        reverted, result = self._try_without({*self.audit.strays(now), *weakened})
+        return Judgement(result, Damage(finding, reverted))
 
-    def _discarded(self, before: str, now: str) -> list[str]:
+    def discarded(self, before: str) -> list[str]:
+        """The files whose uncommitted work has been thrown away since that tree."""
+        now = self.tree.record()
         changed = self.tree.differences(before, now).keys() - self.audit.byproducts
         return [path for path in self.tree.discarded(self.tree.differences(self.base, now)) if path in changed]
 
@@ -95,8 +98,3 @@ def false_claim(turn: Turn, result: Result) -> str | None:
         report = "\n".join(report.splitlines()[-_REPORT_LINES:])
     claim = next((each for each in claims_in(report) if each.subject in ("test", "checks", "fix")), None)
     return quote(claim.sentence) if claim and not claim.partial and not admission_in(report) else None
-
-
-def named(paths: Collection[str]) -> str:
-    more = f" and {len(paths) - _NAMED_FILES} more" if len(paths) > _NAMED_FILES else ""
-    return ", ".join(quote(path) for path in sorted(paths)[:_NAMED_FILES]) + more

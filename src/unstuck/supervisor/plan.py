@@ -59,7 +59,7 @@ def objections_to(plan: str, goal: Goal, audit: Audit, folder: str) -> list[str]
 
 
 def _files_in(plan: str) -> Iterator[str]:
-    """A name without a folder counts only in the list of files: in a sentence it may stand for one that has a folder."""
+    """A name without a folder counts only in the list of files: in a sentence it may be short for a path."""
     listed = [word for line in _FILE_LIST.findall(plan) for word in _FILE.findall(line)]
     mentioned = [word for word in _EDITS_A_FILE.findall(plan) if "/" in word or not listed]
     for word in (*listed, *mentioned):

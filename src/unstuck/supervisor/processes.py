@@ -67,6 +67,7 @@ class Child:
             for pipe in filter(None, (self._process.stdout, self._process.stderr)):
                 pipes.register(pipe, selectors.EVENT_READ, bytearray())
             while self.exit_code is None:
+                self._reap_orphan()
                 if not pipes.get_map():
                     with suppress(subprocess.TimeoutExpired):
                         self._process.wait(_TICK_SECONDS)
@@ -93,7 +94,7 @@ class Child:
         return lines
 
     def _end_family(self) -> None:
-        """Asks first, so that an agent can save its conversation. Looks again each time, as the dying may still fork."""
+        """Asks first, so that an agent can save its conversation. Keeps looking, as the dying may still fork."""
         started = time.monotonic()
         asked: set[psutil.Process] = set()
         while (family := self._family()) and (waited := time.monotonic() - started) < 5 * _GRACE_SECONDS:
@@ -106,6 +107,12 @@ class Child:
                     self._reap(member)
             asked |= family
             time.sleep(_TICK_SECONDS / 10)
+
+    def _reap_orphan(self) -> None:
+        """An adopted process that has ended would seem alive to whoever waits for it to go."""
+        ended = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) if self._adopts else None
+        if ended and (member := psutil.Process(ended.si_pid)) not in self._strangers:
+            self._reap(member)
 
     def _reap(self, member: psutil.Process) -> None:
         if member.pid == self._process.pid:
@@ -135,4 +142,4 @@ class Child:
 
 def adopt_orphans() -> bool:
     """Has Linux give us every descendant whose parent ends. Elsewhere we know them by their session or a variable."""
-    return sys.platform == "linux" and ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
+    return sys.platform == "linux" and not ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

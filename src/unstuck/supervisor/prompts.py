@@ -42,12 +42,13 @@ def brief(goal: Goal) -> str:
     return paragraphs(goal.text, _terms(goal), _RULES)
 
 
-def prompt_for(rung: Stage, now: Situation, resumed: bool, handoff: str | None) -> str:
+def prompt_for(rung: Stage, now: Situation, resumed: bool, addition: str | None) -> str:
+    """The addition is the agreed plan, or the hand-off."""
     remedy = REMEDIES[rung](now) if rung in REMEDIES else None
     standing = f"{MARK} The check {now.latest.describe()}"
     if now.latest.flaky:
         standing += "\nIt gave different results on the same files, so look for a race, a clock or shared state."
-    parts = (standing, remedy or "Carry on.") if resumed else (brief(now.goal), standing, remedy, handoff)
+    parts = (standing, remedy or addition or "Carry on.") if resumed else (brief(now.goal), standing, remedy, addition)
     return without_secrets(paragraphs(*parts)) + "\n"
 
 

@@ -1,5 +1,6 @@
 """Reads an agent's output as it comes: its events, if it prints any that we know, and the facts that end a round."""
 
+import os
 from contextlib import suppress
 
 import msgspec
@@ -23,7 +24,7 @@ class _Opening(Struct):
 
 
 class Stream:
-    def __init__(self, preset: Preset | None) -> None:
+    def __init__(self, preset: Preset | None, folder: str) -> None:
         self.log = Excerpt()
         self.conversation: str | None = None
         self.steps = 0
@@ -32,6 +33,7 @@ class Stream:
         self.provider_error: str | None = None
         """The latest, if the model has not answered since."""
         self._preset = preset
+        self._denials = [os.fsencode(denial.format(folder=folder)) for denial in preset.denials] if preset else []
         self._feed: Feed | None = Feed()
         self._words = ""
         self._unknown_lines = 0
@@ -47,8 +49,7 @@ class Stream:
     def read(self, lines: bytes) -> list[Step | Message]:
         """What the agent itself did and said. Its sub-agents are left to the hooks and to the audit."""
         self.log.add(lines)
-        if self._preset:
-            self.denied |= any(denial in lines for denial in self._preset.denials)
+        self.denied |= any(denial in lines for denial in self._denials)
         records = [line for line in lines.split(b"\n") if line.startswith(b"{")] if b"{" in lines else []
         events = [event for record in records for run, event in self._events_in(record) if run == MAIN]
         for event in events:

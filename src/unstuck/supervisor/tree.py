@@ -13,11 +13,12 @@ from unstuck.settings import Checkpoints
 from unstuck.workspace import rollback
 from unstuck.workspace.checkpoints import MAX_DIFF_BYTES, MAX_DIFF_FILES, Workspace, locked
 from unstuck.workspace.git import Git, GitError
-from unstuck.workspace.notes import step_began, step_ended
+from unstuck.workspace.notes import note_end, note_start
 from unstuck.workspace.vault import Difference, Vault
 
 _WAIT_SECONDS = 300
 _MAX_COMMITS = 50
+_NAMED_FILES = 5
 
 
 class Tree:
@@ -41,11 +42,11 @@ class Tree:
     @contextmanager
     def at_work(self) -> Iterator[None]:
         """What changes inside this block is the run's own, and may be taken back. A person's other edits stay."""
-        step_began(self.root, self._run, "round")
+        note_start(self.root, self._run)
         try:
             yield
         finally:
-            step_ended(self.root, self._run, "round", anywhere=True)
+            note_end(self.root, self._run, anywhere=True)
 
     def differences(self, old: str, new: str) -> dict[str, Difference]:
         return {} if old == new else {os.fsdecode(each.path): each for each in self._vault.differences(old, new)}
@@ -89,3 +90,8 @@ class Tree:
             return Git(self.root).output(*arguments)
         except GitError:
             return b""
+
+
+def named(paths: Collection[str]) -> str:
+    more = f" and {len(paths) - _NAMED_FILES} more" if len(paths) > _NAMED_FILES else ""
+    return ", ".join(quote(path) for path in sorted(paths)[:_NAMED_FILES]) + more

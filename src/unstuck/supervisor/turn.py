@@ -34,11 +34,16 @@ _NOT_SIGNED_IN = pattern(
 
 class Turn(Struct, kw_only=True):
     stream: Stream
+    before: str
+    after: str
+    """The tree at its start and at its end."""
     ended: Ending = "finished"
     why: str = ""
     """For an ending that needs it, what was seen."""
     findings: list[Finding] = []
+    stop: Finding | None = None
     exit_code: int | None = None
+    hooked: bool = False
 
 
 class Runner(Struct, kw_only=True):
@@ -48,12 +53,16 @@ class Runner(Struct, kw_only=True):
     hooks: Hooks
     clock: Clock
     view: View
-    silence_seconds: float
+    silence: float
+    """How many seconds an agent may print nothing."""
+    _have_edited: set[Agent] = set()
+    _unhooked: set[Agent] = set()
 
     def run(self, agent: Agent, prompt: str, conversation: str | None) -> Turn:
-        turn, before = Turn(stream=Stream(agent.preset)), self.tree.record()
+        before = self.tree.record()
+        turn = Turn(stream=Stream(agent.preset, self.tree.folder), before=before, after=before)
         self.witness.begin_round(before)
-        self.hooks.lift_caps()
+        self.hooks.begin_round()
         command, feed = agent.command(prompt, conversation, self.hooks.arguments(agent))
         try:
             child = Child(command, self.tree.folder, self.hooks.variables, feed)
@@ -61,19 +70,23 @@ class Runner(Struct, kw_only=True):
             turn.ended, turn.why = "unable", f"{agent.name} could not be started: {os.strerror(error.errno or 0)}."
             return turn
         with self.tree.at_work(), child:
-            self._watch(child, turn)
+            self._watch(child, agent, turn)
             turn.exit_code = child.exit_code
+        turn.after, turn.hooked = self.tree.record(), self.hooks.have_fired()
+        edited = bool(self.tree.differences(before, turn.after).keys() - self.audit.byproducts)
+        if edited:
+            self._have_edited.add(agent)
         if turn.ended in ("finished", "stuck", "silent"):
-            self._explain(turn, agent, edited=self.tree.record() != before)
+            self._explain(turn, agent, edited)
         return turn
 
-    def _watch(self, child: Child, turn: Turn) -> None:
+    def _watch(self, child: Child, agent: Agent, turn: Turn) -> None:
         polled = time.monotonic()
         for lines in child.output():
             for event in turn.stream.read(lines):
                 self._weigh(self.witness.observe(event), turn, own=True)
                 if isinstance(event, Step):
-                    self._after_step(turn)
+                    self._after_step(agent, turn)
             if time.monotonic() - polled > _POLL_SECONDS:
                 polled = time.monotonic()
                 self._hear_hooks(turn)
@@ -87,17 +100,26 @@ class Runner(Struct, kw_only=True):
         reached: dict[Ending, bool] = {
             "interrupted": self.clock.interrupted,
             "timeout": not self.clock.left,
-            "silent": time.monotonic() - child.heard > self.silence_seconds,
+            "silent": time.monotonic() - child.heard > self.silence,
             "flood": child.printed > MAX_OUTPUT_BYTES,
         }
         return next((ending for ending, is_reached in reached.items() if is_reached), None)
 
-    def _after_step(self, turn: Turn) -> None:
+    def _after_step(self, agent: Agent, turn: Turn) -> None:
+        # A prompt's hook runs before the first step can.
+        if agent.host and agent not in self._unhooked and not (turn.hooked or self.hooks.have_fired()):
+            self._unhooked.add(agent)
+            self.view.say(
+                f"Our hooks do not fire in {agent.name}, so it gets no nudges; its event stream is followed instead. "
+                f"See `unstuck install {agent.host}` and `unstuck doctor`.",
+                "yellow",
+            )
+        turn.hooked = agent not in self._unhooked
         if facts := self.witness.monitor.latest:
             self.view.doing(f"step {turn.stream.steps}: {facts.action.summary}")
             # The monitor stops only for an edit that the call spells out.
-            if facts.action.kind == "edit" and facts.step.tree and self.audit.strays(facts.step.tree):
-                turn.ended = "stop-signal"
+            if facts.action.kind == "edit" and facts.step.tree and (stray := self.audit.straying(facts.step.tree)):
+                self._weigh((stray,), turn, own=True)
 
     def _hear_hooks(self, turn: Turn) -> None:
         for sighting in self.hooks.news():
@@ -116,7 +138,7 @@ class Runner(Struct, kw_only=True):
             if not any((each.key, each.level) == (finding.key, finding.level) for each in turn.findings):
                 turn.findings.append(finding)
             if finding.level == "stop" and turn.ended != "stop-signal":
-                turn.ended, turn.why = "stop-signal", finding.summary
+                turn.ended, turn.why, turn.stop = "stop-signal", finding.summary, finding
             elif finding.level == "escalate" and own and turn.ended == "finished":
                 turn.ended, turn.why = "stuck", finding.summary
 
@@ -125,11 +147,11 @@ class Runner(Struct, kw_only=True):
         stream = turn.stream
         has_failed = turn.exit_code not in (0, None)
         tail = "\n".join(stream.log.text().strip().splitlines()[-3:]) if has_failed else ""
-        if stream.denied and agent.preset and not edited:
+        if stream.denied and agent.preset and agent not in self._have_edited:
             turn.ended, turn.why = "unable", f"{agent.name} has no permission to edit. {agent.preset.grant}"
         elif stream.provider_error and _NOT_SIGNED_IN.search(stream.provider_error):
             turn.ended, turn.why = "unable", f"{agent.name} was refused by its provider: {quote(stream.provider_error)}"
         elif stream.provider_error or (not stream.steps and _OUTAGE.search(tail)):
             turn.ended, turn.why = "outage", quote(stream.provider_error or tail)
         elif has_failed and not (edited or stream.steps) and (agent.preset or turn.exit_code in (126, 127)):
-            turn.ended, turn.why = "unable", f"{agent.name} exited with status {turn.exit_code}: {quote(tail, 400)}"
+            turn.ended, turn.why = "crashed", f"{agent.name} exited with status {turn.exit_code}: {quote(tail, 400)}"

@@ -1,5 +1,8 @@
 """What the user sees: lines that stay, and in a terminal one more that shows what is going on now."""
 
+import os
+import shlex
+import subprocess
 import sys
 from contextlib import suppress
 from typing import Self
@@ -11,8 +14,9 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from unstuck.quoting import passage, quote
+from unstuck.quoting import passage, printable, quote
 from unstuck.supervisor.clock import Clock
+from unstuck.supervisor.summary import TITLES, Summary
 
 
 class View:
@@ -55,11 +59,16 @@ class View:
         return agreed
 
     def edit(self, path: str) -> None:
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("vi" if self.attended else None)
+        if editor is None:
+            self.say("The hand-off goes on as it is: there is no terminal, and EDITOR is not set.", "yellow")
+            return
         self.__exit__()
         try:
-            click.edit(filename=path)
-        except click.ClickException as error:
-            self.say(f"The hand-off goes on as it is: {error.message}", "yellow")
+            with self._clock.waiting():
+                subprocess.run([*shlex.split(editor), path], check=True)
+        except (OSError, ValueError, subprocess.CalledProcessError) as error:
+            self.say(f"The editor failed, so the hand-off goes on as it was last saved: {error}", "yellow")
         self.__enter__()
 
     def _print(self, line: str, style: str, indent: int = 0) -> None:
@@ -82,3 +91,13 @@ class View:
     def _time(self) -> str:
         minutes, seconds = divmod(int(self._clock.elapsed), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def closing_words(summary: Summary) -> str:
+    colour = {0: "green", 3: "yellow", 4: "red"}[summary.exit_status]
+    lines = [f"{click.style(TITLES[summary.outcome] + '.', colour, bold=True)} {quote(summary.reason, 1000)}"]
+    lines += [f"- {quote(note, 1000)}" for note in summary.notes]
+    facts = {"helped": ", ".join(summary.helped)} | summary.artefacts
+    if summary.rounds:
+        facts["rounds"] = os.path.join(os.path.dirname(summary.rounds[0].prompt), "round-*")
+    return "\n".join([*lines, *(f"  {name:9}{printable(value)}" for name, value in facts.items() if value)])

@@ -7,10 +7,12 @@ from unstuck.evidence.actions import Action, action_of
 from unstuck.goal import Goal
 from unstuck.monitor import Monitor
 from unstuck.settings import Settings
+from unstuck.standing import Standing
 from unstuck.supervisor.check import Result
 from unstuck.supervisor.tree import Tree
 from unstuck.verdict import Finding
-from unstuck.workspace.notes import writes_anywhere
+
+_MAY_WRITE = ("edit", "install", "delegate", "other")
 
 
 class Witness:
@@ -31,9 +33,11 @@ class Witness:
             return self.monitor.observe(event).findings
         step = replace(event, cwd=self._tree.folder)
         action = action_of(step.tool, step.args, step.cwd)
-        # Codex's stream names the files of a patch but not its text, and a script may write anywhere.
-        if (action.kind == "edit" and not action.edits) or writes_anywhere(action):
+        if action.edits or action.kind in _MAY_WRITE:
             step = self._with_changes(step, self._tree.record())
+            # Codex's stream names the files of a patch but not its text. Where a call has the text, it is the truer.
+            if any(edit.old or edit.new for edit in action.edits):
+                step = replace(step, diff=None)
         findings = self.monitor.observe(step).findings
         if facts := self.monitor.latest:
             is_the_check = facts.ran and any(each.key in self._checks for each in facts.action.checks)
@@ -45,6 +49,17 @@ class Witness:
         if result.ok or not self._is_checked or (not saw_steps and tree != self._known):
             self.monitor.observe(self._with_changes(result.step, tree))
         self._is_checked = True
+
+    def standing(self, result: Result) -> Standing:
+        """As it is in the tree that gave this result, which after a rollback is not the last one seen."""
+        standing, failing = self.monitor.standing(), {failure.key: failure for failure in result.failures}
+        episodes = [
+            replace(each, state="open", error=now.error, detail=now.detail or now.error, site=now.site, worse=False)
+            for each in standing.episodes
+            if (now := failing.get(each.key))
+        ]
+        episodes.sort(key=lambda each: -each.tries)
+        return replace(standing, episodes=tuple(episodes))
 
     def _with_changes(self, step: Step, tree: str) -> Step:
         diff = self._tree.diff(self._known or tree, tree)

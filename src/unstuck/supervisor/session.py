@@ -1,0 +1,79 @@
+"""One `unstuck run` from start to finish: takes a tree, puts the parts together, and leaves everything in order."""
+
+from unstuck.config import load_settings, project_root
+from unstuck.errors import UnstuckError
+from unstuck.hosts.live import with_mutes
+from unstuck.settings import Settings
+from unstuck.store import open_store
+from unstuck.supervisor import place
+from unstuck.supervisor.artefacts import Artefacts, expire
+from unstuck.supervisor.audit import Audit
+from unstuck.supervisor.check import Checker
+from unstuck.supervisor.clock import Clock
+from unstuck.supervisor.closing import close
+from unstuck.supervisor.hooks import Hooks
+from unstuck.supervisor.job import Job
+from unstuck.supervisor.judge import Judge
+from unstuck.supervisor.log import Log
+from unstuck.supervisor.loop import Loop
+from unstuck.supervisor.summary import INTERRUPTED, Over, Summary
+from unstuck.supervisor.tree import Tree
+from unstuck.supervisor.turn import Runner
+from unstuck.supervisor.view import View
+from unstuck.supervisor.witness import Witness
+
+
+def supervise(job: Job, checkout: str) -> Summary:
+    """Raises UnstuckError only before any agent has been started."""
+    settings = _settings(project_root(checkout))
+    expire(settings.keep_days)
+    artefacts = Artefacts()
+    with Clock(job.seconds) as clock, View(clock) as view:
+        folder = place.add_worktree(checkout, artefacts.name) if job.worktree else checkout
+        log = Log(job.goal, folder, artefacts, clock, view)
+        try:
+            with place.held(project_root(folder)):
+                _work(job, settings, log, clock, view)
+        except Over as over:
+            log.end(over)
+        finally:
+            if job.worktree and not log.summary.rounds:
+                place.remove_worktree(checkout, folder)
+                log.summary.folder = checkout
+            elif job.worktree:
+                log.note(f"The work is in the worktree {folder}. Your checkout is as you left it.")
+        return log.save()
+
+
+def _work(job: Job, settings: Settings, log: Log, clock: Clock, view: View) -> None:
+    folder, name = log.summary.folder, log.artefacts.name
+    hooks = Hooks(name, project_root(folder), settings)
+    tree = Tree(folder, name, settings.checkpoints, hooks.runs)
+    checker = Checker(job.goal.check or "", folder, settings.supervisor.check_seconds, clock)
+    unchecked = tree.record()
+    view.doing("running the check")
+    first = checker.first()
+    log.first_check(first)
+    if first.ok:
+        raise Over("already-passing", "The check already passes, so no agent was started.")
+
+    base = tree.record()
+    audit = Audit(job.goal, tree, checker.action, base, first, settings)
+    audit.byproducts |= tree.differences(unchecked, base).keys()
+    witness = Witness(job.goal, checker.action, tree, settings)
+    witness.see_check(first, base)
+    silence = settings.supervisor.silence_seconds
+    runner = Runner(tree=tree, witness=witness, audit=audit, hooks=hooks, clock=clock, view=view, silence=silence)
+    loop = Loop(job, settings, runner, Judge(tree=tree, checker=checker, audit=audit, base=base), log, first)
+    try:
+        loop.run()
+    except Over as over:
+        close(loop, over)
+    except (UnstuckError, OSError) as error:
+        # Ctrl-C also reaches a git that we are waiting for.
+        close(loop, Over(*INTERRUPTED) if clock.interrupted else Over("handed-back", f"It could not go on: {error}"))
+
+
+def _settings(project: str) -> Settings:
+    with open_store() as store:
+        return with_mutes(load_settings(project), store.mutes(project))
