@@ -18,6 +18,9 @@ _MAX_REJECTED = 5
 _SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
 
 _WORD = pattern(r"\w+")
+_NAME = pattern(r"[\w./-]*+(?:\(\))?")
+# Where an option's name gives way to its reasons, unless that is between backticks.
+_END_OF_NAME = pattern(r"(?:: | - | — |\. |, | because )(?=[^`]*+(?:`[^`]*+`[^`]*+)*+$)")
 _ITEM = pattern(r"(?:[-*+]|\d{1,3}[.)]) (.*)")
 _ALTERNATIVES = pattern(r"rejected|alternatives|considered options|options considered|not chosen|ruled out")
 _SAYS_REJECTED = pattern(
@@ -35,11 +38,13 @@ class Decision(Struct, frozen=True):
     rejected: tuple[str, ...]
 
     def rejects(self, fix: str) -> str | None:
-        """The rejected option that this description or diff of a fix repeats: it has all the words of its name."""
+        """The rejected option that this text of a fix takes: all its name's words, or its code."""
         used = _stems(fix.replace("_", " "))
         for option in self.rejected:
-            name = re.split(r": | - | — |\. |, | because ", option.lower().removeprefix("rejected: "), maxsplit=1)[0]
-            if len(wanted := _stems(name.replace("_", " "))) > 1 and wanted <= used:
+            name = _END_OF_NAME.split(option.lower().removeprefix("rejected: "), maxsplit=1)[0]
+            # A bare name or path in backticks tells where, not how.
+            quotes_it = any(not _NAME.fullmatch(code) and code in fix.lower() for code in name.split("`")[1:-1:2])
+            if quotes_it or (len(wanted := _stems(name.replace("_", " "))) > 1 and wanted <= used):
                 return option
         return None
 

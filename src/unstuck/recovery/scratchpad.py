@@ -16,6 +16,8 @@ _MAX_DEFECTS = 3
 
 _FIELD = pattern(r"[\s*_#+-]{0,12}+(approach|result|details|next)[*_]{0,2}(?::[*_]{0,2}|\s*+$)(.*)", re.IGNORECASE)
 _FAILED = pattern(r"\W{0,8}+(?:still )?(?:fail(?:s|ed|ing|ure)?|did(?: not|n't) work)\b|\W{0,4}[❌✗✘]", re.IGNORECASE)
+# With a bar in it, the result is a template's "pass | fail".
+_PASSED = pattern(r"(?:\W{0,8}+(?:pass(?:e[sd])?|success|worked|fixed)\b|\W{0,4}[✅✓✔])[^|]*+$", re.IGNORECASE)
 
 
 def render_scratchpad(standing: Standing, causes: bool = True) -> str:
@@ -29,6 +31,7 @@ def pikit_attempts(root: str) -> tuple[Attempt, ...]:
 
 
 def failed_iterations(text: str) -> tuple[Attempt, ...]:
+    """None if the last iteration passed: that trouble is over, and the next defect is another."""
     iterations: list[dict[str, str]] = []
     fields: dict[str, str] = {}
     name = ""
@@ -42,6 +45,8 @@ def failed_iterations(text: str) -> tuple[Attempt, ...]:
                 iterations.append(fields)
         elif name and len(fields[name]) < 1000:
             fields[name] += f" {line}"
+    if iterations and _PASSED.match(iterations[-1].get("result", "").strip()):
+        return ()
     return tuple(_attempt(fields) for fields in iterations if _FAILED.match(fields.get("result", "").strip()))
 
 

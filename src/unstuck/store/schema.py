@@ -12,5 +12,10 @@ MIGRATIONS: list[tuple[str, ...]] = [
         " time REAL, response TEXT, finding BLOB)",
         "CREATE TABLE goals (project TEXT PRIMARY KEY, goal BLOB)",
         "CREATE TABLE mutes (project TEXT, kind TEXT, value TEXT, note TEXT, UNIQUE (project, kind, value))",
+        # The ledger outlives runs. Its project is the one that all worktrees share.
+        "CREATE TABLE entries (project TEXT, id INTEGER, key TEXT, entry BLOB, PRIMARY KEY (project, id))",
+        "CREATE TABLE predictions (project TEXT, run TEXT, since INTEGER, prediction BLOB,"
+        " PRIMARY KEY (project, run, since))",
+        "CREATE TABLE bookmarks (run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, bookmark BLOB)",
     ),
 ]
