@@ -3,7 +3,7 @@
 Often the edited copy is not the one that runs.
 
 Fires: `python repro.py` prints the same wrong text for the fourth time, with an edit before each run.
-Stays quiet: a passing check that keeps passing.
+Stays quiet: a passing check that keeps passing; a failure that was there before the agent came.
 """
 
 from msgspec import Struct
@@ -67,6 +67,8 @@ def _shows_behaviour(seen: Observation) -> bool:
     """A script, a failing check, or a program that we do not know. Silence shows nothing."""
     facts = seen.facts
     if facts.step.status is not None or not facts.step.output.strip():
+        return False
+    if seen.sighted and not seen.attempted and all(defect.inherited for defect in seen.sighted):
         return False
     if seen.history is None:
         return facts.action.kind == "other" and facts.action.shell and not facts.action.effects
