@@ -39,7 +39,7 @@ def load_lines(path: Path) -> None:
 
 
 def scan(path: Path) -> None:
-    report = scan_file(named_source(str(path)), Options())
+    (report,) = scan_file(named_source(str(path)), Options())
     if not report.runs:
         sys.exit(f"{path}: {report.problem}")
 

@@ -12,11 +12,11 @@ from tests.formats.reading import events, events_in
 from tests.formats.samples import COMMAND, FAILURE, REPORT, SAMPLES, TASK, lines
 from unstuck.errors import UnstuckError
 from unstuck.events import Message, Prompt
-from unstuck.formats import Feed, read_document, read_file, read_stream
+from unstuck.formats import Feed, read_file, read_stream
+from unstuck.formats.datasets import Contents
 from unstuck.formats.table import DOCUMENTS, LINES
 
 every_sample = pytest.mark.parametrize("name", SAMPLES)
-LINE_SAMPLES = [name for name, (_, _, records) in SAMPLES.items() if len(records) > 1]
 
 SAVED = {
     "gzipped": lambda records: gzip.compress(lines(*records)),
@@ -63,21 +63,29 @@ def test_an_invalid_byte_or_half_a_character_spoils_only_itself(name, bad):
     assert step.output.replace("\ufffd", "?") == FAILURE.replace("é", "?")
 
 
-@pytest.mark.parametrize("name", LINE_SAMPLES)
+@every_sample
 def test_unknown_records_and_a_half_written_last_line_are_no_damage(name):
     first, *rest = SAMPLES[name][2]
     unknown = {"type": "of-the-future", "message": [1], "timestamp": {}, "payload": 3, "data": 4, "text": 5, "id": []}
-    recording = read_stream(BytesIO(lines(unknown, first, unknown, *rest) + lines(rest[-1])[:-9]))
+    recording = read_stream(BytesIO(lines(unknown, first, unknown, *rest) + lines(SAMPLES[name][2][-1])[:-9]))
     assert [event for _, event in recording.events] == events(first, *rest)
     assert recording.damage.records == 0
 
 
 @every_sample
-def test_a_data_set_gives_a_run_decoded_or_as_text(name):
+def test_a_data_sets_column_holds_a_run_decoded_or_as_text(name):
     records = SAMPLES[name][2]
     decoded = records if len(records) > 1 else records[0]
-    for document in (decoded, lines(*records).decode()):
-        assert [event for _, event in read_document(document).events] == events(*records)
+    rows = Contents(BytesIO(lines({"run": decoded}, {"run": lines(*records).decode()})), "run").rows
+    assert [[event for _, event in row.read().events] for row in rows] == [events(*records)] * 2
+
+
+@every_sample
+def test_a_run_on_each_line_is_a_data_set(name):
+    records = SAMPLES[name][2]
+    rows = Contents(BytesIO(lines(*[records if len(records) > 1 else records[0]] * 2))).rows
+    assert [[event for _, event in row.read().events] for row in rows] == [events(*records)] * 2
+    assert [Contents(BytesIO(save(records))).rows for save in SAVED.values()] == [None] * len(SAVED)
 
 
 @pytest.mark.parametrize("name", ["claude-stream", "codex-stream", "gemini-stream"])

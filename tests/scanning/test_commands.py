@@ -152,3 +152,17 @@ def test_a_signal_and_a_cause_are_explained():
 
 def test_every_signal_and_cause_has_an_explanation():
     assert all(term["summary"] and term["details"] for term in reports("explain"))
+
+
+def test_a_page_is_written_beside_the_same_json(tmp_path):
+    data, page = lines(*stuck()), tmp_path / "runs.html"
+    assert reports("scan", "-", "--html", page, stdin=data) == reports("scan", "-", stdin=data)
+    assert "test_calc.py::test_add" in page.read_text()
+
+
+def test_the_ranking_keeps_the_worst_of_many(tmp_path):
+    for number, attempts in enumerate([2, 5, 2, 2, 3, 2, 2]):
+        write(tmp_path / f"{number}.jsonl", stuck(attempts))
+    shown = run("scan", tmp_path, "--top", 2).stdout
+    for fact in ("1. 1.jsonl", "2. 4.jsonl", "and 5 more", "7 of 7 runs", "43 of 43 steps"):
+        assert fact in shown

@@ -1,9 +1,11 @@
 import sys
 import time
 from collections.abc import Iterator
+from itertools import chain, groupby
 from typing import get_args
 
 import click
+from msgspec.structs import replace
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -11,12 +13,14 @@ from unstuck.cli.replaying import flags_of, options_for, print_json, problem_lin
 from unstuck.errors import UnstuckError
 from unstuck.goal import Goal
 from unstuck.patterns import pattern
+from unstuck.scanning.cores import scan_on_cores
 from unstuck.scanning.discovery import Source, sources_at, usual_folders, usual_sources
-from unstuck.scanning.files import scan_files
 from unstuck.scanning.live import scan_live
-from unstuck.scanning.report import FileReport
+from unstuck.scanning.replay import Options
+from unstuck.scanning.report import FileReport, without_timeline
 from unstuck.scanning.tally import Tally
 from unstuck.verdict import RANK, Level
+from unstuck.views.html import Page
 from unstuck.views.ranking import print_ranking
 from unstuck.views.terminal import console
 from unstuck.views.wording import command, count
@@ -32,51 +36,80 @@ _REDRAW_SECONDS = 0.1
 @click.option("--since", metavar="AGE", help="Only runs this recent: 90m, 12h, 7d, 4w or all. With no path, 7d.")
 @click.option("--top", type=click.IntRange(0), default=10, metavar="N", help="How many stuck runs to list: 10.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each run.")
+@click.option(
+    "--html", "html_file", type=click.Path(), metavar="FILE", help="Also write a page to look at in a browser."
+)
 @click.option("--fail-on", type=click.Choice(get_args(Level)), help="Exit with 1 if a finding reaches this level.")
+@click.option("--column", metavar="NAME", help="The column of a data set that holds the runs.")
 @click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="How many processes to use: one for each core.")
+@click.option("--cluster", metavar="ADDRESS", help="Scan on the Dask cluster that has its scheduler here.")
 @with_goal
 def scan(
     paths: tuple[str, ...],
     since: str | None,
     top: int,
     as_json: bool,
+    html_file: str | None,
     fail_on: Level | None,
+    column: str | None,
     jobs: int | None,
+    cluster: str | None,
     goal: Goal | None,
 ) -> None:
     """Find which recorded runs got stuck, where and why.
 
-    PATHS are files or folders, plain or gzipped, or - for standard input. With none, scans the folders in which
-    Claude Code, Codex, Gemini CLI, Copilot CLI and pi keep their runs, and the runs that the hooks recorded.
+    PATHS are files, folders or URLs, or - for standard input. A file holds one run, or is a Parquet or JSON-lines
+    data set with one run a row. With no path, scans the folders in which Claude Code, Codex, Gemini CLI, Copilot CLI
+    and pi keep their runs, and the runs that the hooks recorded.
 
     Example: unstuck scan --since 30d
     """
+    if cluster and jobs:
+        raise click.UsageError("--jobs is for this machine's cores, so it cannot go with --cluster.")
+    if (cluster or column) and not paths:
+        raise click.UsageError("--column and --cluster need a path.")
     changed_after = _start_of(since or ("all" if paths else _USUAL_AGE))
-    options = options_for(goal, timeline=False)
-    sources = sources_at(paths, changed_after) if paths else usual_sources(changed_after)
-    errors, tally, bad_input = console(stderr=True), Tally(), False
+    page = None if html_file is None else Page(html_file)
+    options = options_for(goal, timeline=page is not None)
+    found = sources_at(paths, changed_after) if paths else usual_sources(changed_after)
+    sources = [replace(source, column=column) for source in found]
+    named = {source.path for source in sources if source.named}
+    errors, tally, bad_input = console(stderr=True), Tally(top), False
 
-    def take(report: FileReport, *, named: bool) -> bool:
+    reports = _reports(sources, options, jobs, cluster)
+    reports = _with_progress(reports, len(sources), errors, hidden=as_json and sys.stdout.isatty())
+    for report in reports if paths else chain(reports, [scan_live(options, changed_after, sources)]):
         tally.add(report)
+        if page:
+            page.add(report)
         for run in report.runs if as_json else ():
-            print_json(run)
-        if report.problem and (report.is_run or named):
+            print_json(without_timeline(run))
+        if report.problem and (report.is_run or report.path in named):
             errors.print(problem_line(report), style="red", soft_wrap=True)
-        return named and report.problem is not None
+            bad_input |= report.path in named
 
-    reports = zip(sources, scan_files(sources, options, jobs), strict=True)
-    for source, report in _with_progress(reports, len(sources), errors, hidden=as_json and sys.stdout.isatty()):
-        bad_input |= take(report, named=source.named)
-    if not paths:
-        take(scan_live(options, changed_after, sources), named=False)
-    if not as_json:
-        print_ranking(console(), tally, top, flags_of(goal))
-    elif tally.other_files:
-        errors.print(f"Skipped {count(tally.other_files, 'file')} of other kinds.", style="dim")
+    _sum_up(tally, errors, goal, as_json=as_json)
     if not paths and not tally.runs:
         errors.print(f"Looked at the last {since or _USUAL_AGE} in {command(usual_folders())}", soft_wrap=True)
         errors.print("Name a file or folder, or look further back: unstuck scan --since all", soft_wrap=True)
+    if page:
+        errors.print(page.write(flags_of(goal)), soft_wrap=True)
     sys.exit(2 if bad_input else int(fail_on is not None and RANK[tally.level] >= RANK[fail_on]))
+
+
+def _reports(sources: list[Source], options: Options, jobs: int | None, cluster: str | None) -> Iterator[FileReport]:
+    if cluster is None:
+        return scan_on_cores(sources, options, jobs)
+    from unstuck.scanning.cluster import scan_on_cluster
+
+    return scan_on_cluster(sources, options, cluster)
+
+
+def _sum_up(tally: Tally, errors: Console, goal: Goal | None, *, as_json: bool) -> None:
+    if not as_json:
+        print_ranking(console(), tally, flags_of(goal))
+    elif tally.other_files:
+        errors.print(f"Skipped {count(tally.other_files, 'file')} of other kinds.", style="dim")
 
 
 def _start_of(age: str) -> float:
@@ -87,19 +120,25 @@ def _start_of(age: str) -> float:
     return time.time() - float(parts[1]) * _SECONDS[parts[2]]
 
 
-def _with_progress(
-    reports: Iterator[tuple[Source, FileReport]], total: int, errors: Console, *, hidden: bool
-) -> Iterator[tuple[Source, FileReport]]:
+def _with_progress(reports: Iterator[FileReport], files: int, errors: Console, *, hidden: bool) -> Iterator[FileReport]:
     if hidden or not errors.is_terminal:
         yield from reports
         return
-    columns = ("Scanning", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    columns = (
+        "Scanning",
+        BarColumn(),
+        MofNCompleteColumn(),
+        "files, {task.fields[runs]:,} runs",
+        TimeRemainingColumn(),
+    )
     # It is drawn from this loop: a thread of its own would be running when the workers are forked.
     with Progress(*columns, console=errors, transient=True, auto_refresh=False, redirect_stdout=False) as bar:
-        task, drawn = bar.add_task("", total=total), 0.0
-        for each in reports:
-            yield each
+        task, runs, drawn = bar.add_task("", total=files, runs=0), 0, 0.0
+        for _, of_one_file in groupby(reports, key=lambda report: report.path):
+            for report in of_one_file:
+                yield report
+                runs += len(report.runs)
+                if time.monotonic() - drawn > _REDRAW_SECONDS:
+                    bar.update(task, runs=runs, refresh=True)
+                    drawn = time.monotonic()
             bar.advance(task)
-            if time.monotonic() - drawn > _REDRAW_SECONDS:
-                bar.refresh()
-                drawn = time.monotonic()

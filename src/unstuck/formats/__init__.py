@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from unstuck.formats.feed import Feed
-    from unstuck.formats.recording import NotARunError, Recording, read_document, read_file, read_stream
+    from unstuck.formats.recording import NotARunError, Recording, read_file, read_stream
 
-__all__ = ["MAIN", "REPLAYED", "Feed", "NotARunError", "Recording", "read_document", "read_file", "read_stream"]
+__all__ = ["MAIN", "REPLAYED", "Feed", "NotARunError", "Recording", "read_file", "read_stream"]
 
 MAIN = "main"
 """The name of a recording's own run. Any other name is a sub-agent's, except for the next."""

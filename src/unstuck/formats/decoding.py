@@ -28,8 +28,16 @@ class Outline:
         self.record = b'{"messages":%b}' % record if self.is_list else record
         self._fields = _FIELDS.decode(self.record)
         self._lists: dict[str, list[Raw]] = {}
-        kind = bytes(self._fields.get("type", b""))
+        kind = self.value("type")
         self.type = kind[1:-1].decode(errors="replace") if kind.startswith(b'"') else ""
+
+    @property
+    def keys(self) -> list[str]:
+        return list(self._fields)
+
+    def value(self, key: str) -> bytes:
+        """The JSON under the key, or else nothing."""
+        return bytes(self._fields.get(key, b""))
 
     def has(self, *keys: str) -> bool:
         return all(key in self._fields for key in keys)
@@ -40,7 +48,7 @@ class Outline:
 
     def inner(self, key: str) -> "Outline":
         """The object under the key, or else an empty one."""
-        return _object(bytes(self._fields.get(key, b"")))
+        return _object(self.value(key))
 
     def first(self, key: str) -> "Outline":
         """The first member of the list under the key if that is an object, or else an empty one."""

@@ -70,7 +70,7 @@ class Feed:
 
     def _read(self, record: bytes) -> None:
         if self._whole:
-            if opens_json(record):
+            if opens_json(record) and format_of(Outline(record)):
                 raise UnstuckError("it holds more than one run, but not one on each line")
         elif self._reader:
             try:

@@ -1,11 +1,10 @@
-"""The ways in: a file, a stream, a pipe's lines as they come, or a data set's row."""
+"""The ways in: a file, a stream, or its lines."""
 
 import codecs
-import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from io import BufferedIOBase, BytesIO
+from io import BufferedIOBase
 from itertools import chain, islice
 
 from msgspec import Struct
@@ -56,15 +55,6 @@ def read_lines(lines: Iterator[bytes]) -> Recording:
     second = next(lines, b"")
     lines = chain([first, second], lines)
     return _recognised(iter([_joined(lines)]) if _is_spread(first, second) else lines)
-
-
-def read_document(document: object) -> Recording:
-    """Reads one run that is already in memory: an object, a list of messages or of records, or JSON text."""
-    if isinstance(document, str):
-        document = document.encode(errors="replace")
-    if not isinstance(document, bytes):
-        document = json.dumps(document, default=str).encode()
-    return read_stream(BytesIO(document))
 
 
 def _recognised(lines: Iterator[bytes]) -> Recording:

@@ -8,6 +8,10 @@ from glob import iglob
 
 from msgspec import Struct
 
+from unstuck.errors import UnstuckError
+from unstuck.formats.datasets import Row
+from unstuck.scanning import urls
+
 STANDARD_INPUT = "-"
 _ID_BYTES = 5
 _NEVER_HOLD_RUNS = {".git", "node_modules", "__pycache__", ".venv"}
@@ -21,6 +25,17 @@ class Source(Struct, frozen=True):
     """None for anything but a regular file."""
     named: bool = False
     """The user gave this very path, so it is an error if it is not a sound run."""
+    column: str | None = None
+    row: Row | None = None
+
+    @property
+    def location(self) -> str:
+        """Where to open it, also for a worker that is in another folder."""
+        return self.id if os.path.isabs(self.id) else self.path
+
+    def at(self, row: Row) -> "Source":
+        place = f"{self.column}:{row.number}" if self.column else row.number
+        return Source(self.path, f"{self.id}#{place}", len(row.data), row=row)
 
 
 class _Keeping(Struct, frozen=True):
@@ -61,16 +76,33 @@ def usual_sources(changed_after: float = 0) -> list[Source]:
 
 def sources_at(paths: Iterable[str], changed_after: float = 0) -> list[Source]:
     """A file that is named is always scanned, however old."""
-    named = {path: named_source(path) for path in paths}
-    files = [source for path, source in named.items() if path == STANDARD_INPUT or not os.path.isdir(path)]
-    folders = [path for path in named if path != STANDARD_INPUT and os.path.isdir(path)]
-    return _distinct([*files, *(source for folder in folders for source in _under(folder, changed_after))])
+    sources: list[Source] = []
+    for path in sorted(paths, key=_is_folder):
+        if urls.is_url(path):
+            sources += _at_url(path)
+        else:
+            sources += _under(path, changed_after) if _is_folder(path) else [named_source(path)]
+    return _distinct(sources)
 
 
 def named_source(path: str) -> Source:
+    if urls.is_url(path):
+        return Source(path, path, named=True)
     if path != STANDARD_INPUT and os.path.isfile(path) and not path.startswith("/dev/"):
         return Source(path, os.path.abspath(path), os.path.getsize(path), named=True)
     return Source(path, STANDARD_INPUT, named=True)
+
+
+def _is_folder(path: str) -> bool:
+    return path != STANDARD_INPUT and os.path.isdir(path)
+
+
+def _at_url(url: str) -> list[Source]:
+    try:
+        return [Source(file, file, size, named=file == url) for file, size in urls.files_at(url).items()]
+    except UnstuckError:
+        # Opening it fails for the same reason, and so the scan names it.
+        return [named_source(url)]
 
 
 def _under(folder: str, changed_after: float) -> Iterator[Source]:

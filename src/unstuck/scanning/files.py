@@ -1,67 +1,100 @@
-"""Scans files, one at a time or on every core. A bad file gives a report that says so, and never an exception."""
+"""Scans one file or row. Bad input gives a report that says so, and never an exception."""
 
-import os
-import signal
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from io import BufferedIOBase
 from typing import cast
 
+from msgspec.structs import replace
+
 from unstuck.errors import UnstuckError
-from unstuck.formats import NotARunError, Recording, read_file, read_stream
+from unstuck.formats.datasets import Contents, Row
+from unstuck.formats.recording import NotARunError, Recording
 from unstuck.quoting import quote
+from unstuck.scanning import urls
 from unstuck.scanning.discovery import STANDARD_INPUT, Source
 from unstuck.scanning.replay import Options, replay
 from unstuck.scanning.report import FileReport
 
-_BYTES_WORTH_A_POOL = 2 << 20
-_LARGEST_CHUNK = 16
+_PROBLEM_LENGTH = 500
 
 
-def scan_file(source: Source, options: Options) -> FileReport:
+def scan_file(source: Source, options: Options) -> Iterator[FileReport]:
+    """One report, or one for each row of a data set."""
+    if source.row:
+        yield _report(source, source.row.read, options)
+        return
     try:
-        recording = _open(source.path)
-        runs = replay(recording.events, options, path=source.path, run_id=source.id, format_name=recording.format)
-    except NotARunError as error:
-        return FileReport(source.path, problem=str(error), is_run=False)
-    except UnstuckError as error:
-        return FileReport(source.path, problem=quote(str(error), 300))
-    except OSError as error:
-        return FileReport(source.path, problem=error.strerror or str(error))
-    except RecursionError:
-        return FileReport(source.path, problem="a record is nested too deep")
+        with _open(source) as stream:
+            contents = Contents(stream, source.column)
+            if contents.rows is None:
+                yield _report(source, contents.read, options)
+            else:
+                for row in _ending_in_any_failure(contents.rows):
+                    yield _report(source.at(row), row.read, options)
     except Exception as error:
-        return FileReport(source.path, problem=f"Unstuck failed on it, which is a bug: {quote(repr(error), 300)}")
+        yield _failure(source, error)
+
+
+def split(source: Source) -> Iterator[Source]:
+    """A data set's rows, each of which can be scanned by itself. Any other file stays whole."""
+    try:
+        with _open(source) as stream:
+            rows = Contents(stream, source.column).rows
+            yield from [source] if rows is None else map(source.at, _ending_in_any_failure(rows))
+    except Exception:
+        # Scanning it fails in the same way, and gives the reason.
+        yield source
+
+
+def _open(source: Source) -> AbstractContextManager[BufferedIOBase]:
+    if source.path == STANDARD_INPUT:
+        return nullcontext(cast(BufferedIOBase, sys.stdin.buffer))
+    return urls.open_url(source.path) if urls.is_url(source.path) else open(source.location, "rb")
+
+
+def _report(source: Source, read: Callable[[], Recording], options: Options) -> FileReport:
+    try:
+        recording = read()
+        runs = replay(recording.events, options, path=source.path, run_id=source.id, format_name=recording.format)
+    except Exception as error:
+        return _failure(source, error)
+    if source.row:
+        runs = tuple(replace(run, row=source.row.number) for run in runs)
     damage = recording.damage
     problem = f"skipped {damage.records} of its records, first {quote(damage.first)}" if damage.records else None
-    return FileReport(source.path, runs, problem)
+    return FileReport(source.path, runs, problem and _placed(source, problem))
 
 
-def scan_files(sources: Sequence[Source], options: Options, jobs: int | None = None) -> Iterator[FileReport]:
-    """One report for each source, in order."""
-    scan = partial(scan_file, options=options)
-    # A pipe can be read only by the process that was given it.
-    stored = [source for source in sources if source.size is not None]
-    workers = min(jobs or _cores(), len(stored))
-    if workers < 2 or (jobs is None and sum(source.size or 0 for source in stored) < _BYTES_WORTH_A_POOL):
-        yield from map(scan, sources)
-        return
-    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+def _ending_in_any_failure(rows: Iterator[Row]) -> Iterator[Row]:
+    number = 0
     try:
-        reports = pool.map(scan, stored, chunksize=min(_LARGEST_CHUNK, 1 + len(stored) // (64 * workers)))
-        for source in sources:
-            yield scan(source) if source.size is None else next(reports)
-    except BrokenExecutor:
-        raise UnstuckError("A worker was killed, perhaps for want of memory. Try again with --jobs 1.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+        for row in rows:
+            yield row
+            number = row.number + 1
+    except Exception as error:
+        yield Row(number, problem=f"nothing from here on was read, as {_reason(error)}")
 
 
-def _open(path: str) -> Recording:
-    return read_stream(cast(BufferedIOBase, sys.stdin.buffer)) if path == STANDARD_INPUT else read_file(path)
+def _failure(source: Source, error: Exception) -> FileReport:
+    return FileReport(source.path, problem=_placed(source, _reason(error)), is_run=not isinstance(error, NotARunError))
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _placed(source: Source, problem: str) -> str:
+    return f"row {source.row.number}: {problem}" if source.row else problem
+
+
+def _reason(error: Exception) -> str:
+    match error:
+        case UnstuckError():
+            reason = str(error)
+        case OSError():
+            reason = error.strerror or str(error)
+        case RecursionError():
+            reason = "a record is nested too deep"
+        case MemoryError():
+            reason = "there is not enough memory to read it"
+        case _:
+            reason = f"Unstuck failed on it, which is a bug: {error!r}"
+    return quote(reason, _PROBLEM_LENGTH)

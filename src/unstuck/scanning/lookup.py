@@ -2,21 +2,26 @@
 
 import os
 
+from msgspec.structs import replace
+
 from unstuck.errors import UnstuckError
+from unstuck.patterns import pattern
 from unstuck.quoting import quote
 from unstuck.scanning.discovery import STANDARD_INPUT, Source, named_source, usual_sources
-from unstuck.scanning.files import scan_file
+from unstuck.scanning.files import scan_file, split
 from unstuck.scanning.live import live_runs
 from unstuck.scanning.replay import SEPARATOR, Options
 from unstuck.scanning.report import FileReport, RunReport
+from unstuck.scanning.urls import is_url
 
 _SHORTEST_PART = 6
+_ROW = pattern(r"(?s)(?P<path>.+)#(?:(?P<column>[^#]+):)?(?P<row>\d{1,18})")
 
 
 def find_run(run_id: str, options: Options) -> tuple[RunReport, FileReport]:
     """The run, and all of the recording that it is in."""
     recording, _, name = run_id.rpartition(SEPARATOR)
-    if not recording or os.path.exists(run_id):
+    if not recording or os.path.exists(run_id) or is_url(name):
         recording, name = run_id, ""
     report = _recording(recording, options)
     if not report.runs:
@@ -31,8 +36,10 @@ def find_run(run_id: str, options: Options) -> tuple[RunReport, FileReport]:
 def _recording(name: str, options: Options) -> FileReport:
     if os.path.isdir(name):
         raise UnstuckError(f"{name} is a folder. `unstuck scan` lists the runs in one.")
+    if not os.path.exists(name) and (place := _ROW.fullmatch(name)):
+        return _row(replace(named_source(place["path"]), column=place["column"]), int(place["row"]), options)
     if name == STANDARD_INPUT or os.path.exists(name) or os.sep in name:
-        return scan_file(named_source(name), options)
+        return next(scan_file(named_source(name), options))
     live = live_runs(name, options) if name else []
     sources = [] if live else _kept(name)
     if len(live) + len(sources) > 1:
@@ -41,8 +48,19 @@ def _recording(name: str, options: Options) -> FileReport:
     if live:
         return FileReport(live[0].path, tuple(live))
     if sources:
-        return scan_file(sources[0], options)
+        return next(scan_file(sources[0], options))
     raise UnstuckError(f"There is no file or run called {name}. `unstuck scan` prints the ids of runs.")
+
+
+def _row(source: Source, number: int, options: Options) -> FileReport:
+    part = source
+    for part in split(source):
+        if part.row and part.row.number == number:
+            break
+    report = next(scan_file(part, options))
+    if report.runs and report.runs[0].row != number:
+        raise UnstuckError(f"{source.path} has no row {number}.")
+    return report
 
 
 def _kept(name: str) -> list[Source]:

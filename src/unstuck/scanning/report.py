@@ -1,6 +1,7 @@
 """What a scan found. Every step here is a position among the steps of the file, counted from 1."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unstuck.causes import Cause
 from unstuck.standing import Attempt
@@ -58,6 +59,8 @@ ASIDES = ("prompt", "message", "compaction", "provider-error")
 
 class RunReport(Struct, frozen=True, kw_only=True, omit_defaults=True):
     path: str
+    row: int | None = None
+    """Its row of the data set at `path`, counted from 0."""
     run: str
     """What `unstuck show` takes."""
     format: str
@@ -95,6 +98,10 @@ class FileReport(Struct, frozen=True):
 
 def longest(stretches: tuple[Stretch, ...]) -> Stretch | None:
     return max(stretches, key=lambda stretch: stretch.until - stretch.since, default=None)
+
+
+def without_timeline(run: RunReport) -> RunReport:
+    return replace(run, timeline=(), stretches=tuple(replace(each, detail="", attempts=()) for each in run.stretches))
 
 
 def by_waste(runs: list[RunReport]) -> list[RunReport]:

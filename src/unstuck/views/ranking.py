@@ -1,12 +1,11 @@
 """The end of a scan: the stuck runs, those that wasted most first."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console
 from rich.text import Text
 
-from unstuck.scanning.report import RunReport, Spend, by_waste
+from unstuck.scanning.report import RunReport
 from unstuck.scanning.tally import Tally
 from unstuck.views import wording
 from unstuck.views.terminal import dotted, heading, indented, print_command, quoted, verdict_line
@@ -15,13 +14,11 @@ _INDENT = 5
 _CAUSES_NAMED = 5
 
 
-def print_ranking(out: Console, tally: Tally, top: int, show_flags: Sequence[str]) -> None:
-    for rank, run in enumerate(by_waste(tally.stuck)[:top], 1):
+def print_ranking(out: Console, tally: Tally, show_flags: Sequence[str]) -> None:
+    for rank, run in enumerate(tally.ranking(), 1):
         _print_run(out, rank, run, show_flags)
-    if len(tally.stuck) > top:
-        out.print(
-            Text(f"… and {len(tally.stuck) - top:,} more. To list them all, add --top {len(tally.stuck)}\n", "dim")
-        )
+    if tally.stuck > tally.top:
+        out.print(Text(f"… and {tally.stuck - tally.top:,} more. To list them all, add --top {tally.stuck}\n", "dim"))
     _print_totals(out, tally)
 
 
@@ -43,19 +40,13 @@ def _print_run(out: Console, rank: int, run: RunReport, show_flags: Sequence[str
 
 
 def _print_totals(out: Console, tally: Tally) -> None:
-    stuck, scanned = tally.stuck, wording.count(tally.runs, "run")
-    if stuck:
-        waste = Spend(
-            sum(run.waste.steps for run in stuck),
-            sum(run.waste.tokens or 0 for run in stuck),
-            sum(run.waste.cost or 0 for run in stuck),
-        )
-        recovered = sum(bool(run.recovered) for run in stuck)
-        out.print(Text(f"{len(stuck):,} of {scanned} got stuck, and {recovered:,} of those recovered.", "bold"))
+    waste, scanned = tally.waste, wording.count(tally.runs, "run")
+    if tally.stuck:
+        out.print(Text(f"{tally.stuck:,} of {scanned} got stuck, and {tally.recovered:,} of those recovered.", "bold"))
         out.print(
             dotted([f"Spent stuck: {waste.steps:,} of {wording.count(tally.steps, 'step')}", *wording.spend(waste)])
         )
-        causes = Counter(run.worst.cause for run in stuck if run.worst).most_common(_CAUSES_NAMED)
+        causes = tally.causes.most_common(_CAUSES_NAMED)
         out.print(Text("Causes: ") + dotted(f"{cause} {runs:,}" for cause, runs in causes))
     elif tally.runs:
         out.print(Text(f"Nothing got stuck in {scanned} of {wording.count(tally.steps, 'step')}.", "bold green"))
@@ -66,4 +57,4 @@ def _print_totals(out: Console, tally: Tally) -> None:
     if tally.other_files:
         out.print(Text(f"Skipped {wording.count(tally.other_files, 'file')} of other kinds.", "dim"))
     if tally.bad_files:
-        out.print(Text(f"{wording.count(tally.bad_files, 'file')} could not be read in full.", "red"))
+        out.print(Text(f"{wording.count(len(tally.bad_files), 'file')} could not be read in full.", "red"))

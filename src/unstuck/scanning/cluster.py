@@ -1,0 +1,55 @@
+"""Scans on a Dask cluster. Its workers open the files themselves, so only names and reports cross the network."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from functools import partial
+from importlib.metadata import version
+
+from unstuck.errors import UnstuckError
+from unstuck.extras import needs
+from unstuck.scanning.batches import Wait, scan_batch, scan_in_batches
+from unstuck.scanning.discovery import Source
+from unstuck.scanning.replay import Options
+from unstuck.scanning.report import FileReport
+
+with needs("cluster"):
+    from dask import config
+    from distributed import Client, Future, KilledWorker
+
+
+def scan_on_cluster(sources: Sequence[Source], options: Options, address: str) -> Iterator[FileReport]:
+    def start(batch: list[Source]) -> Wait:
+        return partial(wait, batch, client.submit(scan_batch, batch, options, pure=False))
+
+    def wait(batch: list[Source], future: Future) -> list[FileReport]:
+        try:
+            reports: list[FileReport] = future.result()
+        except KilledWorker:
+            if len(batch) > 1:
+                return [report for source in batch for report in start([source])()]
+            return [FileReport(batch[0].path, problem="every worker that tried it died, perhaps for want of memory")]
+        return reports
+
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UnstuckError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client:
+        _check_workers(client)
+        try:
+            yield from scan_in_batches(sources, options, start, sum(client.nthreads().values()))
+        except (CancelledError, OSError):
+            raise UnstuckError(f"The scheduler at {address} was lost before the scan had ended.") from None
+
+
+def _check_workers(client: Client) -> None:
+    """Another release would give other findings."""
+    try:
+        client.wait_for_workers(1, timeout=config.get("distributed.comm.timeouts.connect"))
+    except TimeoutError:
+        raise UnstuckError("The cluster has no workers.") from None
+    ours = version("unstuck")
+    for worker, theirs in client.run(version, "unstuck", on_error="return").items():
+        if theirs != ours:
+            found = theirs if isinstance(theirs, str) else "none"
+            raise UnstuckError(f"Every worker needs Unstuck {ours}, and {worker} has {found}.")
