@@ -51,8 +51,6 @@ def _concerns_a_defect(live: LiveRun, payload: Payload, standing: Standing) -> b
     if (latest := live.monitor.latest) is None:
         return False
     before = standing.steps - (len(payload.tool_calls) or 1)
-    if standing.last_check and standing.last_check.step > before:
-        return True
     return any(
         max(episode.last_seen, episode.fix.step if episode.fix else 0) > before
         or (latest.changes and episode.state != "fixed")

@@ -15,7 +15,7 @@ from unstuck.verdict import Verdict
 
 _SHOWN: dict[Outcome, tuple[str, int]] = {
     "failed": ("What failed:", 5),
-    "partial": ("What helped in part:", 2),
+    "partial": ("What worked in part:", 2),
     "worked": ("What worked:", 2),
 }
 _ASK = (
@@ -40,7 +40,7 @@ def warning(precedent: Precedent, others: int) -> Verdict:
     if not entry.key:
         lines.append(f'It was entered as "{quote(entry.summary, 200)}".')
     elif entry.error != episode.error:
-        lines.append(f"The error then: {quote(entry.error)}")
+        lines.append(f'The error then: "{quote(entry.error)}"')
     lines += [*_history(precedent.trials), *decision_lines(precedent.decisions)]
     if others:
         lines.append(f"The ledger also knows {others} more of these failures: `unstuck ledger list`.")
@@ -69,7 +69,7 @@ def repeats(precedent: Precedent, shapes: set[int], fixes: list[str]) -> Iterato
 def told(trial: Trial) -> str:
     parts = (
         quote(trial.approach, 200),
-        trial.result and trial.outcome != "worked" and f"gave {quote(trial.result, 100)}",
+        trial.result and f'gave "{quote(trial.result, 100)}"',
         trial.hypothesis and f'hypothesis: "{quote(trial.hypothesis, 200)}"',
     )
     return "   ".join(part for part in parts if part)
@@ -86,6 +86,8 @@ def day(moment: float) -> str:
 
 
 def _history(trials: list[Trial]) -> Iterator[str]:
+    if any(trial.outcome == "worked" for trial in trials):
+        trials = [trial for trial in trials if trial.outcome != "partial"]
     for outcome, (label, most) in _SHOWN.items():
         if lines := list(dict.fromkeys(told(trial) for trial in trials if trial.outcome == outcome)):
             yield label if len(lines) <= most else f"{label} (the latest {most} of {len(lines)})"

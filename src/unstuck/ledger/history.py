@@ -17,11 +17,10 @@ def is_current(entry: Entry, now: float, stale_days: int) -> bool:
 
 
 def with_trials(entry: Entry, trials: Iterable[Trial]) -> Entry:
-    """An attempt that the entry has already is left as it is, unless it has since turned out to work."""
+    """An attempt that the entry has already is left as it is."""
     merged = {_identity(trial): trial for trial in entry.attempts}
     for trial in trials:
-        if merged.setdefault(_identity(trial), trial).outcome == "partial" and trial.outcome == "worked":
-            merged[_identity(trial)] = trial
+        merged.setdefault(_identity(trial), trial)
     return replace(entry, attempts=tuple(sorted(merged.values(), key=lambda trial: trial.time)[-MAX_ATTEMPTS:]))
 
 

@@ -57,11 +57,10 @@ class Keeper:
 
     def record(self, standing: Standing) -> None:
         """Call it after `advise`: it moves the bookmark on."""
-        bookmark, run, check = self._bookmark, self._run, standing.last_check
-        checked = check is not None and check.step > bookmark.step
+        bookmark, run = self._bookmark, self._run
         for episode in standing.episodes:
             seen = episode.last_seen > bookmark.step
-            gone = episode.state == "fixed" and episode.fix and (checked or episode.fix.step > bookmark.step)
+            gone = episode.state == "fixed" and episode.fix and episode.fix.step > bookmark.step
             if not (seen or gone) or (entry := self._entry_for(episode)) is None:
                 continue
             if seen:
@@ -69,7 +68,7 @@ class Keeper:
                 entry = recording.with_failures(entry, episode, run.id, run.updated)
             if gone and entry.status == "open":
                 findings = [sighting.finding for sighting in self._store.findings(run.id)]
-                entry = recording.with_fix(entry, episode, check, findings, run.id, run.updated)
+                entry = recording.with_fix(entry, episode, standing, findings, run.id, run.updated)
             bookmark.entries[episode.key] = self._ledger.save(entry).id
         bookmark.step = standing.steps
         self._ledger.save_bookmark(run.id, bookmark)

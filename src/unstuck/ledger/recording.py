@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from unstuck.ledger.history import with_trials
-from unstuck.standing import Attempt, Episode, Result
+from unstuck.standing import Attempt, Episode, Standing
 from unstuck.store.entries import Entry, Outcome, Trial
 from unstuck.verdict import RANK, Finding
 
@@ -32,25 +32,30 @@ def with_failures(entry: Entry, episode: Episode, run: str, now: float) -> Entry
 
 
 def with_fix(
-    entry: Entry, episode: Episode, check: Result | None, findings: Iterable[Finding], run: str, now: float
+    entry: Entry, episode: Episode, standing: Standing, findings: Iterable[Finding], run: str, now: float
 ) -> Entry:
-    """For a defect that is gone. `check` is the run's latest: a fix has worked only once its check passes."""
+    """For a defect that has just gone."""
     if (fix := episode.fix) is None:
         return entry
     outcome: Outcome
     evaded = any(found.signal in _EVASIONS and episode.last_seen < found.step <= fix.step for found in findings)
     if evaded or fix.strategy == "silence":
-        outcome, result = "failed", "the failure was hidden, not fixed"
-    elif check is None or check.step < fix.step or _confirms(check, fix, episode):
-        outcome, result = "worked", "the failure is gone"
+        outcome, result = "failed", "no failure, because it was hidden"
+    elif _may_be_masked(episode, fix, standing):
+        outcome, result = "partial", "only other failures"
     else:
-        outcome, result = "partial", "the failure is gone, but its check still fails"
+        outcome, result = "worked", ""
     entry = with_trials(entry, [_trial(replace(fix, result=result), outcome, run, now)])
     return replace(entry, status="fixed") if outcome == "worked" else entry
 
 
-def _confirms(check: Result, fix: Attempt, episode: Episode) -> bool:
-    return check.ok is not False if check.step == fix.step else bool(check.ok) and check.command == episode.command
+def _may_be_masked(episode: Episode, fix: Attempt, standing: Standing) -> bool:
+    """While the check fails, another failure may be standing in front of this one, unless more tests pass now."""
+    check = standing.last_check
+    if check is None or check.step < fix.step or check.ok is not False:
+        return False
+    before = next((result for result in standing.commands if result.step == episode.last_seen), None)
+    return before is None or before.command != check.command or (check.passed or 0) <= (before.passed or 0)
 
 
 def _trial(attempt: Attempt, outcome: Outcome, run: str, now: float) -> Trial:

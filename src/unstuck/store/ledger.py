@@ -3,7 +3,7 @@
 from msgspec import json
 from msgspec.structs import replace
 
-from unstuck.quoting import passage, quote
+from unstuck.quoting import passage, printable, quote
 from unstuck.store.entries import Bookmark, Entry, Prediction, Trial
 from unstuck.store.store import Store, _decoded
 
@@ -68,4 +68,5 @@ def _scrubbed_trial(trial: Trial) -> Trial:
 
 
 def _line(text: str) -> str:
-    return quote(text, MAX_CHARACTERS)
+    # Spaces are joined last, so that a second scrubbing changes nothing, and an import knows an entry again.
+    return quote(printable(text), MAX_CHARACTERS)
