@@ -23,6 +23,10 @@ def trained(accuracy):
     return runs("python train.py", f"epochs: 3\naccuracy: {accuracy}")
 
 
+def crashes(*names):
+    return edit_rounds(*(runs("python repro.py", f"{name}Error: no", 1) for name in names))
+
+
 def sent(number):
     return Step("send_message", {"text": "Ready"}, f'{{"ok": true, "id": "9f3a{number}c07be15d2a4"}}', failed=False)
 
@@ -34,6 +38,8 @@ STUCK = {
         edit_rounds(*(runs("node repro.js", f"10:00:0{second} rendered: null") for second in range(4))),
     ),
     "a program that we do not know": ("same-result", edit_rounds(*[runs("stackctl validate", "missing: region")] * 4)),
+    "a script that never prints anything": ("same-result", edit_rounds(*[runs("python repro.py", "", None)] * 6)),
+    "new errors lead back to an old one": ("plateau", crashes("Key", "OS", "Type", "Name", "Index", "Key")),
     "one edit lands again and again": ("repeated-calls", [edits("import os", "import os\nimport re")] * 4),
     "calls that cannot start": (
         "repeated-calls",
@@ -54,6 +60,8 @@ STUCK = {
 }
 
 HEALTHY = {
+    "silent assertions that keep holding": edit_rounds(*[runs("python check.py")] * 8),
+    "a long row of errors, each of them new": crashes("Key", "OS", "Type", "Name", "Index", "Value", "EOF"),
     "a passing check keeps passing": edit_rounds(*[passes()] * 6),
     "a script keeps saying that all is well": edit_rounds(*[runs("python smoke.py", "All checks passed")] * 6),
     "a script shows something new": edit_rounds(*(runs("python repro.py", f"total: {n}") for n in range(6))),

@@ -72,8 +72,9 @@ class Defects(Struct, omit_defaults=True):
                 continue
             if defect.state == "open":
                 settled.append(defect)
-                if defect.remembered:
-                    defect.fix = attempt_from(defect, facts, work.since(defect.last_seen), work, step, "gone")
+            # What hid a defect may have been a worse fault, so its fix is all that was done until the pass.
+            if defect.remembered and (defect.state == "open" or facts.outcome.ok is not False):
+                defect.fix = attempt_from(defect, facts, work.since(defect.last_seen), work, step, "gone")
             if facts.outcome.ok is False:
                 defect.state, defect.capped = "hidden", False
             else:
@@ -213,8 +214,10 @@ def _update(defect: Defect, failure: Failure, step: int, facts: Facts, history: 
         defect.fewest_left = min(left, defect.fewest_left or left)
     defect.command, defect.call = quote(action.summary), action.key
     defect.call_kind, defect.program = action.kind, _program(facts)
-    defect.check = history.check.key if history else None
-    defect.clipped = history is not None and history.check.clipped
+    if history is not None:
+        defect.check, defect.clipped = history.check.key, history.check.clipped
+    elif not action.checks:  # A baseline has no history, and is still the same check.
+        defect.check, defect.clipped = None, False
     defect.edited_path = (action.edits[0].path if action.edits else "") if action.kind == "edit" else None
     defect.error_kinds.add(error_kind(failure))
     push(defect.results, facts.result, _ATTEMPTS)

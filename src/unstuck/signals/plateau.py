@@ -1,12 +1,14 @@
 """The count of failing tests, or a declared metric, has no new best in three iterations.
 
-Fires: 5 fail, then 6, 5 and 7, each time other tests; `accuracy` goes 0.61, 0.60, 0.58, 0.61.
+Fires: 5 fail, then 6, 5 and 7, each time other tests; `accuracy` goes 0.61, 0.60, 0.58, 0.61; six
+failing runs in a row lead back to an earlier error.
 Stays quiet: a count that falls, however slowly; a test that gets further each time; tests added on purpose.
 """
 
 from itertools import takewhile
 
 from unstuck.progress.checks import CheckRun, History
+from unstuck.progress.defect import Defect
 from unstuck.progress.run import Observation, Progress
 from unstuck.quoting import quote
 from unstuck.settings import Thresholds
@@ -21,6 +23,8 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         runs = _since_best([run for run in history.runs if run.metric is not None])
         values = [f"{run.metric:g}" for run in runs]
         measure = progress.task.declared.metric
+    elif seen.defect and (alarm := _come_full_circle(history, seen.defect, limits)):
+        return alarm
     elif history.failing_tests and (seen.attempted or seen.settled):
         runs = _since_best(_comparable(history))
         values = [str(run.failed) for run in runs]
@@ -37,6 +41,25 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         subject=history.check.key,
         cause=defect.cause if defect else "test-failure",
         advice="Go back to the best state so far. From there change one thing, of a kind that you have not tried.",
+        rung="shrink",
+        defect=defect,
+    )
+
+
+def _come_full_circle(history: History, defect: Defect, limits: Thresholds) -> Alarm | None:
+    """Each new error looks like progress, until a long row of them leads back to an old one."""
+    failing = list(takewhile(lambda run: run.ok is False and not run.improved, reversed(history.runs)))
+    latest, *earlier = [run for run in failing if run.edited] or [history.latest]
+    results = [run.result for run in earlier]
+    if len(earlier) < 2 * limits.plateau - 1 or latest.result == results[0] or latest.result not in results:
+        return None
+    return Alarm(
+        summary=f"`{quote(history.command, 70)}` has failed {len(failing)} times in a row, and an old error is back.",
+        evidence=defect.error,
+        since=failing[-1].step,
+        subject=history.check.key,
+        cause=defect.cause,
+        advice="The fixes are trading one error for another. Find what those errors have in common.",
         rung="shrink",
         defect=defect,
     )

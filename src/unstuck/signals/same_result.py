@@ -20,6 +20,7 @@ _SAYS_ALL_IS_WELL = pattern(r"(?i)\b(?:ok|pass(?:ed|es)?|success\w*|valid|works|
 _SAYS_OTHERWISE = pattern(r"(?i)\b(?:fail(?:ed|s|ure)?|false|wrong|incorrect|not|mismatch|bug|error)\b|[✗❌]")
 _COMMANDS = 12
 _RESULTS = 6
+_SILENT_ROUNDS = 2
 # Rounds that are further apart than this belong to different pieces of work.
 _WINDOW_STEPS = 25
 
@@ -44,15 +45,17 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     commands = progress.notes("same-result", _Commands).outputs
     outputs = commands.get(key) or _Outputs()
     remember(commands, key, outputs, _COMMANDS)
-    if not _count_round(outputs, facts, progress) or len(outputs.rounds) + 1 < limits.same_result:
-        return None
     output = facts.step.output.strip()[-600:]
+    # A silent script may be a row of assertions that hold, so it gets more rounds.
+    due = limits.same_result + (0 if output else _SILENT_ROUNDS)
+    if not _count_round(outputs, facts, progress) or len(outputs.rounds) + 1 < due:
+        return None
     if facts.outcome.ok is not False and _SAYS_ALL_IS_WELL.search(output) and not _SAYS_OTHERWISE.search(output):
         return None
     rounds, outputs.rounds = len(outputs.rounds), outputs.rounds[-1:]
     return Alarm(
         summary=f"{rounds} rounds of edits brought no new output from `{quote(facts.action.summary, 70)}`.",
-        evidence=seen.defect.error if seen.defect else " ".join(output.splitlines()[-2:]),
+        evidence=seen.defect.error if seen.defect else " ".join(output.splitlines()[-2:]) or "(no output)",
         since=outputs.since,
         subject=key,
         cause=seen.defect.cause if seen.defect else "test-failure",
@@ -64,10 +67,13 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
 
 
 def _shows_behaviour(seen: Observation) -> bool:
-    """A script, a failing check, or a program that we do not know. Silence shows nothing."""
+    """A script, a failing check, or a program that we do not know."""
     facts = seen.facts
-    if facts.step.status is not None or not facts.step.output.strip():
+    if facts.step.status is not None:
         return False
+    if not facts.step.output.strip():
+        # With an exit code of 0, silence is a pass.
+        return seen.history is not None and seen.history.check.kind == "script" and facts.outcome.ok is None
     if seen.sighted and not seen.attempted and all(defect.inherited for defect in seen.sighted):
         return False
     if seen.history is None:
