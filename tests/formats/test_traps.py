@@ -224,3 +224,9 @@ def test_terminus_command_runs_until_the_prompt_is_back():
         ("bash", None, "building\nerror"),
         ("send_keys", None, ""),
     ]
+
+
+def test_swe_agent_edit_that_ends_a_row_is_still_an_edit():
+    turns = [{"role": "user", "text": "Fix it."}, {"role": "ai", "text": "```\nedit 3:4\nrm = 1\nend_of_edit\n```"}]
+    (step,) = steps({"trajectory": turns})
+    assert (step.tool, step.args["text"], step.status) == ("edit_lines", "rm = 1", "cancelled")

@@ -81,8 +81,18 @@ def test_a_timeline_has_each_step_with_its_failures_diff_and_message():
     assert [attempt["step"] for attempt in report["stretches"][0]["attempts"]] == [3, 5]
 
 
-@given(st.integers(300, len(lines(*as_claude(stuck(4))))))
-def test_a_file_still_being_written_gives_the_start_of_its_findings(size):
-    data = lines(*as_claude(stuck(4)))
-    part, whole = (reports("scan", "-", stdin=each)[0]["findings"] for each in (data[:size], data))
-    assert part == whole[: len(part)]
+STRETCHES = st.sampled_from(
+    [stuck(1), stuck(3), stuck(2, "KeyError: 'sum'"), [reads(1)] * 5, [edits("a", "b"), passes()], [fails()]]
+)
+
+
+@given(st.lists(STRETCHES, max_size=5), st.sampled_from([list, as_claude]), st.data())
+def test_a_file_cut_at_any_byte_gives_the_start_of_its_findings(stretches, recorded, draws):
+    records = list(recorded([step for stretch in [*stretches, stuck(2, "OSError")] for step in stretch]))
+    data = lines(*records)
+    size = len(data) - draws.draw(st.integers(0, len(data) - len(lines(records[0]))))
+    part, whole = (reports("scan", "-", stdin=each)[0] for each in (data[:size], data))
+
+    assert whole["findings"]
+    assert part["findings"] == whole["findings"][: len(part["findings"])]
+    assert all(each in part["findings"] for each in whole["findings"] if each["step"] < part["steps"])

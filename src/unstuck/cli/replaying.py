@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from unstuck.config import load_settings, project_root
 from unstuck.goal import Goal
@@ -68,7 +69,7 @@ def options_for(goal: Goal | None, *, timeline: bool) -> Options:
 
 def print_json(run: RunReport) -> None:
     # The standard encoder escapes all but ASCII, so that any file name can be written and none can steer a terminal.
-    click.echo(json.dumps(msgspec.to_builtins(run)))
+    click.echo(json.dumps(msgspec.to_builtins(replace(run, standing=None))))
 
 
 def problem_line(report: FileReport) -> str:

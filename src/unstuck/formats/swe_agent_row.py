@@ -6,7 +6,6 @@ import msgspec
 from msgspec import Struct
 
 from unstuck.formats.decoding import Outline
-from unstuck.formats.results import Result
 from unstuck.formats.runs import Runs
 from unstuck.formats.swe_commands import Workbench
 from unstuck.formats.tasks import task_in
@@ -49,7 +48,7 @@ class Reader:
             if answer.role == "user" or action == "submit":
                 workbench.step(words if action is None else action, answer.text or "")
             elif action is not None:
-                run.step("bash", {"command": action}, Result(status="cancelled"))
+                workbench.abandon(action)
 
 
 def _split(reply: str) -> tuple[str, str | None]:

@@ -54,6 +54,10 @@ class Workbench:
             tool, args, Result(output, failed=None if tool == "bash" else bool(_REFUSED.match(output.lstrip())))
         )
 
+    def abandon(self, action: str) -> None:
+        """The run ended before this action had a result."""
+        self._run.step(*self._call(action), Result(status="cancelled"))
+
     def _call(self, action: str) -> tuple[str, Args]:
         name = action[:40].split(maxsplit=1)[0] if action else ""
         if name in ("edit", "create", *_VIEWS) and (edit := _EDIT_LINES.search(action)):

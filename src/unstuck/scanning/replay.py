@@ -106,6 +106,7 @@ class _Replay:
             findings=tuple(replace(each, since=at[each.since], step=at[each.step]) for each in self._findings),
             stretches=stretches,
             timeline=tuple(self._timeline.entries) if self._timeline else (),
+            standing=self._monitor.standing() if self._timeline else None,
         )
 
     def _step(self, step: Step, position: int) -> None:

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unstuck.causes import Cause
-from unstuck.standing import Attempt
+from unstuck.standing import Attempt, Standing
 from unstuck.verdict import Finding, Level
 
 
@@ -81,6 +81,8 @@ class RunReport(Struct, frozen=True, kw_only=True, omit_defaults=True):
     findings: tuple[Finding, ...]
     stretches: tuple[Stretch, ...]
     timeline: tuple[Entry, ...] = ()
+    standing: Standing | None = None
+    """Where the run stood at its end. It is kept only with a timeline, and is no part of the JSON."""
 
     @property
     def worst(self) -> Stretch | None:
@@ -101,7 +103,8 @@ def longest(stretches: tuple[Stretch, ...]) -> Stretch | None:
 
 
 def without_timeline(run: RunReport) -> RunReport:
-    return replace(run, timeline=(), stretches=tuple(replace(each, detail="", attempts=()) for each in run.stretches))
+    stretches = tuple(replace(each, detail="", attempts=()) for each in run.stretches)
+    return replace(run, timeline=(), standing=None, stretches=stretches)
 
 
 def by_waste(runs: list[RunReport]) -> list[RunReport]:

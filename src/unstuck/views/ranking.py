@@ -7,6 +7,7 @@ from rich.text import Text
 
 from unstuck.scanning.report import RunReport
 from unstuck.scanning.tally import Tally
+from unstuck.verdict import RANK
 from unstuck.views import wording
 from unstuck.views.terminal import dotted, heading, indented, print_command, quoted, verdict_line
 
@@ -30,7 +31,11 @@ def _print_run(out: Console, rank: int, run: RunReport, show_flags: Sequence[str
     indented(out, Text(worst.summary), _INDENT)
     if worst.evidence and worst.evidence not in worst.summary:
         indented(out, quoted(worst.evidence), _INDENT)
-    others = dict.fromkeys(f"{each.signal} ({each.level})" for each in run.stretches if each.signal != worst.signal)
+    others = dict.fromkeys(
+        f"{each.signal} ({each.level})"
+        for each in run.stretches
+        if each.signal != worst.signal or RANK[each.level] > RANK[worst.level]
+    )
     if others:
         indented(out, Text(f"Also {', '.join(others)}", "dim"), _INDENT)
     lost = Text(f"{wording.count(run.waste.steps, 'step')} stuck", "bold")
@@ -52,8 +57,9 @@ def _print_totals(out: Console, tally: Tally) -> None:
         out.print(Text(f"Nothing got stuck in {scanned} of {wording.count(tally.steps, 'step')}.", "bold green"))
     else:
         out.print("No runs were found.")
-    for signal, runs in tally.noted.most_common():
-        out.print(Text(f"{wording.count(runs, 'other run')} had only a note: {signal}.", "dim"))
+    if tally.noted:
+        notes = dotted(f"{signal} {runs:,}" for signal, runs in tally.noted.most_common())
+        out.print(Text(f"{wording.count(tally.noted.total(), 'run')} had only notes: ") + notes, style="dim")
     if tally.other_files:
         out.print(Text(f"Skipped {wording.count(tally.other_files, 'file')} of other kinds.", "dim"))
     if tally.bad_files:

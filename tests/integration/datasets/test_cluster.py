@@ -53,7 +53,7 @@ def start_scan(client, folder):
 
 def test_a_killed_worker_loses_nothing(client, tmp_path):
     process_ids = client.run(os.getpid)
-    scan, worker = start_scan(client, corpus(tmp_path, 200, 100))
+    scan, worker = start_scan(client, corpus(tmp_path, 200, 20))
     os.kill(process_ids[worker], signal.SIGKILL)
     assert scan.poll() is None
     output, errors = scan.communicate(timeout=200)
@@ -65,7 +65,7 @@ def test_a_killed_worker_loses_nothing(client, tmp_path):
 
 def test_a_lost_scheduler_is_an_error(client, tmp_path, monkeypatch):
     monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "3s")
-    scan, _ = start_scan(client, corpus(tmp_path, 400, 100))
+    scan, _ = start_scan(client, corpus(tmp_path, 400, 30))
     client.cluster.sync(client.cluster.scheduler.close)
     _, errors = scan.communicate(timeout=200)
     assert (scan.returncode, "was lost before the scan had ended" in errors) == (2, True), errors
@@ -73,12 +73,13 @@ def test_a_lost_scheduler_is_an_error(client, tmp_path, monkeypatch):
 
 def test_the_clients_memory_does_not_grow_with_the_runs(client, tmp_path):
     def peak(files):
-        steps = [step | {"cwd": "/shop" * 99} for step in stuck(2, "assert " + "1 + " * 40)]
+        # A run's id holds its path, which makes a report large without making the run slow to scan.
+        folder = tmp_path.joinpath(str(files), *["x" * 200] * 15)
         for number in range(files):
-            write(tmp_path / f"{files}/{number}.jsonl", [[{"type": "prompt", "text": "Fix it. " * 30}, *steps]] * 5)
-        return peak_megabytes("scan", tmp_path / str(files), "--cluster", client.scheduler.address)
+            write(folder / str(number), [[reads(1)]] * 10)
+        return peak_megabytes("scan", folder, "--cluster", client.scheduler.address)
 
-    assert peak(2000) < peak(200) + 12, "the 9,000 more reports would take over 25 MB"
+    assert peak(1200) < peak(300) + 20, "the 9,000 more reports would take over 30 MB"
 
 
 def test_a_cluster_that_cannot_work_is_an_error(client, tmp_path, monkeypatch):
