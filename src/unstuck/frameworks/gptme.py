@@ -13,7 +13,8 @@ from unstuck.patterns import pattern
 
 with needs("gptme"):
     from gptme.config import get_config
-    from gptme.hooks import HookType, StopPropagation, register_hook
+    from gptme.constants import DECLINED_CONTENT
+    from gptme.hooks import ConfirmationResult, HookType, StopPropagation, register_hook
     from gptme.hooks.types import ToolExecutePostData
     from gptme.logmanager import LogManager
     from gptme.message import Message
@@ -21,7 +22,9 @@ with needs("gptme"):
     from gptme.tools import ToolUse
     from gptme.tools.complete import SessionCompleteException
 
-_BEFORE_AUTO_REPLY = 1001
+_PRIORITY = 1001
+"""Ahead of the hooks with which gptme approves a call, or prods the agent to go on."""
+_CALL = pattern(r"(?m)^(?:```|@\w+\(|<tool-use>|<function_calls>)")
 _THINKING = pattern(r"(?s)\A\s*<think(?:ing)?>.*?</think(?:ing)?>")
 _RAN = pattern(r"(?s)Ran (?:allowlisted )?command:(?: `[^\n]*`|\n```bash\n.*?\n```)\n\n")
 _RETURN_CODE = pattern(r"\nReturn code: (-?\d{1,10})\n?\Z")
@@ -53,6 +56,7 @@ class _Session:
 
     @harmless()
     def prompted(self, manager: LogManager, **_: object) -> None:
+        self._stopped = False
         text = next(message.content for message in reversed(manager.log) if message.role == "user")
         if not text.startswith("<system>"):  # gptme's own prod to go on, which must not lift the cap.
             self._watch.observe(Prompt(text))
@@ -60,31 +64,38 @@ class _Session:
     @harmless()
     def replied(self, message: Message, **_: object) -> None:
         self._replies += 1
-        call = next((use for use in ToolUse.iter_from_content(message.content) if use.is_runnable), None)
-        self._has_calls = call is not None
-        self._words = _THINKING.sub("", message.content[: call.start if call else None])
-        if self._has_calls:
+        self._words = _THINKING.sub("", message.content)
+        self._has_calls = any(call.is_runnable for call in ToolUse.iter_from_content(message.content))
+        if self._has_calls and not self._stopped:
+            self._words = _CALL.split(self._words, 1)[0]
             self._watch.reply(self._words)
 
+    def confirm(self, *_: object) -> ConfirmationResult | None:
+        return ConfirmationResult.skip(f"{MARK} Not run: wait for the user's reply.") if self._stopped else None
+
     @harmless()
-    def ran(self, data: ToolExecutePostData) -> None:
+    def ran(self, data: ToolExecutePostData) -> Message | None:
+        if self._stopped:
+            return Message("system", DECLINED_CONTENT)  # These words alone take gptme back to its prompt.
         if data.tool_use.tool == "complete":
             self._watch.end_turn(self._words)
         else:
             self._watch.observe(_step(data, str(self._replies), self._folder))
+        return None
 
     def deliver(self, **_: object) -> Iterator[Message]:
         verdict = self._watch.take()
-        self._stopped = verdict.halt
         if verdict.message:
             yield Message("user", verdict.message)  # Only the user's role calls off a `complete`.
         if verdict.halt:
-            # This is the hook to stop from: after a tool, gptme would report the exception as that tool's error.
-            chat = get_config().chat
-            raise KeyboardInterrupt if chat and chat.interactive else SessionCompleteException("Unstuck stopped the run")
+            self._stopped = True
+            # An interactive session stays open: the agent may give its report, but not act.
+            if not ((chat := get_config().chat) and chat.interactive):
+                raise SessionCompleteException("Unstuck stopped the run")  # Raised after a tool, it would be swallowed.
 
     def ended_turn(self, **_: object) -> Iterator[Message | StopPropagation]:
         if self._stopped:
+            self._stopped = False
             yield StopPropagation()
         elif not self._has_calls and self._watch.end_turn(self._words):
             # gptme would fetch the paths and addresses in a message queued here, so ours waits for `deliver`.
@@ -110,13 +121,13 @@ def _register() -> None:
     hooks = {
         HookType.TURN_PRE: session.prompted,
         HookType.GENERATION_POST: session.replied,
+        HookType.TOOL_CONFIRM: session.confirm,
         HookType.TOOL_EXECUTE_POST: session.ran,
         HookType.STEP_PRE: session.deliver,
         HookType.LOOP_CONTINUE: session.ended_turn,
     }
     for moment, hook in hooks.items():
-        priority = _BEFORE_AUTO_REPLY if moment == HookType.LOOP_CONTINUE else 0
-        register_hook(f"unstuck.{moment.value}", moment, _on_main_thread(hook), priority)
+        register_hook(f"unstuck.{moment.value}", moment, _on_main_thread(hook), _PRIORITY)
 
 
 def _on_main_thread(hook: Callable[..., object]) -> Callable[..., object]:

@@ -7,6 +7,7 @@ from unstuck.events import Prompt, Step
 from unstuck.extras import needs
 from unstuck.frameworks.watch import Watch, harmless, settings_for
 from unstuck.goal import Goal
+from unstuck.patterns import pattern
 from unstuck.settings import Settings
 
 with needs("langchain"):
@@ -14,6 +15,9 @@ with needs("langchain"):
     from langchain.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
 
 Update = dict[str, Any] | None
+
+_SHELL_MARKS = pattern(r"(?m)^\[stderr\] ?|\n\nExit code: -?\d{1,10}\Z")
+"""What `ShellToolMiddleware` adds to a command's output."""
 
 
 class _State(AgentState):
@@ -70,9 +74,10 @@ def _catch_up(watch: Watch, messages: list[AnyMessage], folder: str) -> None:
         elif isinstance(message, HumanMessage):
             watch.observe(Prompt(str(message.text)))
         elif isinstance(message, ToolMessage) and (call := calls.get(message.tool_call_id)):
+            output = _SHELL_MARKS.sub("", message.text)
             code = message.artifact.get("exit_code") if isinstance(message.artifact, dict) else None
             failed = True if message.status == "error" else None
-            watch.observe(Step(call["name"], call["args"], str(message.text), code, failed, batch=reply.id, cwd=folder))
+            watch.observe(Step(call["name"], call["args"], output, code, failed, batch=reply.id, cwd=folder))
 
 
 def _update(watch: Watch, **to_be_heard: str) -> Update:
