@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from unstuck.quoting import passage, printable, quote
 from unstuck.store.entries import Bookmark, Entry, Prediction, Trial
-from unstuck.store.store import Store, _decoded
+from unstuck.store.store import Store, decoded
 
 MAX_CHARACTERS = 500
 """Of a line of text in an entry."""
@@ -13,7 +13,7 @@ MAX_CHARACTERS = 500
 
 class Ledger:
     def __init__(self, store: Store, project: str) -> None:
-        self._execute = store._execute
+        self._execute = store.execute
         self._project = project
 
     def entries(self) -> list[Entry]:
@@ -36,7 +36,7 @@ class Ledger:
 
     def predictions(self) -> list[Prediction]:
         rows = self._execute("SELECT prediction FROM predictions WHERE project = ?", (self._project,))
-        return sorted((_decoded(data, Prediction) for (data,) in rows), key=lambda prediction: prediction.time)
+        return sorted((decoded(data, Prediction) for (data,) in rows), key=lambda prediction: prediction.time)
 
     def save_prediction(self, prediction: Prediction) -> None:
         """A task has one, which is replaced as the task goes on."""
@@ -46,14 +46,14 @@ class Ledger:
 
     def bookmark(self, run_id: str) -> Bookmark:
         row = self._execute("SELECT bookmark FROM bookmarks WHERE run = ?", (run_id,)).fetchone()
-        return _decoded(row[0], Bookmark) if row else Bookmark()
+        return decoded(row[0], Bookmark) if row else Bookmark()
 
     def save_bookmark(self, run_id: str, bookmark: Bookmark) -> None:
         self._execute("INSERT OR REPLACE INTO bookmarks VALUES (?, ?)", (run_id, json.encode(bookmark)))
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         query = f"SELECT entry FROM entries WHERE project = ? AND {condition} ORDER BY id"
-        return [_decoded(data, Entry) for (data,) in self._execute(query, (self._project, *values))]
+        return [decoded(data, Entry) for (data,) in self._execute(query, (self._project, *values))]
 
 
 def scrubbed(entry: Entry) -> Entry:
