@@ -52,6 +52,7 @@ def print_terms(out: Console, entries: list[Term]) -> None:
             if entry.kind == kind:
                 table.add_row(Text(f"  {entry.name}", "cyan"), Text(entry.summary))
     out.print(table)
+    out.print(Text("\nFor more on one of them: unstuck explain NAME", "dim"))
 
 
 def _paragraphs(details: str) -> list[str]:

@@ -9,13 +9,13 @@ from rich.text import Text
 from unstuck.scanning.report import ASIDES, Entry, RunReport, Spend, Stretch
 from unstuck.verdict import Finding
 from unstuck.views import wording
+from unstuck.views.excerpt import telling_steps
 from unstuck.views.terminal import LEVEL_STYLES, dotted, heading, indented, print_command, quoted, verdict_line
 
 _MARKS = {True: ("✓", "green"), False: ("✗", "red"), None: (" ", "")}
 _INDENT = 10
 _SHORT_RUN = 60
-_CONTEXT = 3
-_STRETCH_END = 15
+_SHORT_GAP = 2
 
 
 def print_story(out: Console, run: RunReport, *, every_step: bool) -> None:
@@ -47,21 +47,15 @@ def print_relatives(out: Console, runs: Sequence[RunReport], show_flags: Sequenc
 def _print_timeline(out: Console, run: RunReport, every_step: bool) -> None:
     findings = {step: list(group) for step, group in groupby(run.findings, key=lambda finding: finding.step)}
     stuck = {step: each.level for each in run.stretches for step in range(each.since, each.until + 1)}
-    telling = {step + offset for step in findings for offset in range(-_CONTEXT, _CONTEXT + 1)}
-    for each in run.stretches:
-        telling.update(range(each.since - _CONTEXT, min(each.since + _STRETCH_END, each.until)))
-        telling.update(range(each.until - _CONTEXT, each.until + _CONTEXT + 1))
-    telling.update(entry.step for entry in run.timeline[-_CONTEXT:])
-
-    def is_shown(entry: Entry) -> bool:
-        return every_step or entry.step in telling or entry.kind == "prompt"
-
-    for shown, group in groupby(run.timeline, key=is_shown):
+    telling = telling_steps(run)
+    for shown, group in groupby(run.timeline, key=lambda entry: every_step or entry.step in telling):
         entries = list(group)
-        if not shown:
-            if steps := sum(entry.kind not in ASIDES for entry in entries):
-                out.print(Text(f"{'⋮':>6}    {wording.count(steps, 'step')} (--all shows them)", "dim"))
-            continue
+        if not shown and len(entries) > _SHORT_GAP:
+            steps = sum(entry.kind not in ASIDES for entry in entries)
+            prompts = [entry for entry in entries if entry.kind == "prompt"]
+            out.print(Text(f"{'⋮':>5}     {wording.count(steps, 'step')} (--all shows them)", "dim"))
+            # The latest request says what the next steps are for.
+            entries = prompts[-1:]
         for entry in entries:
             bar = Text("┃", LEVEL_STYLES[stuck[entry.step]]) if entry.step in stuck else Text(" ")
             _print_entry(out, entry, bar)
@@ -88,12 +82,13 @@ def _print_entry(out: Console, entry: Entry, bar: Text) -> None:
 
 
 def _print_verdict(out: Console, entry: Entry, findings: list[Finding]) -> None:
-    for position, finding in enumerate(findings):
-        told = entry.message and position == 0
+    """The finding behind the message comes last, next to its message."""
+    for finding in reversed(findings):
+        told = entry.message and finding is findings[0]
         label = (f"{finding.level} · {finding.signal}: ", f"bold {LEVEL_STYLES[finding.level]}")
         indented(out, Text.assemble(label, "the agent would have been told" if told else finding.summary), _INDENT)
-    if entry.message:
-        indented(out, Text(entry.message, LEVEL_STYLES[entry.level]), _INDENT + 2)
+    for line in (entry.message or "").splitlines():
+        indented(out, Text(line.lstrip(), LEVEL_STYLES[entry.level]), _INDENT + (4 if line.startswith(" ") else 2))
 
 
 def _print_stretch(out: Console, stretch: Stretch) -> None:
@@ -102,7 +97,8 @@ def _print_stretch(out: Console, stretch: Stretch) -> None:
     for line in (stretch.detail or stretch.evidence).splitlines()[:12]:
         out.print(Text("  ") + quoted(line), no_wrap=True, overflow="ellipsis")
     for attempt in stretch.attempts:
-        indented(out, Text.assemble((f"step {attempt.step}, {attempt.strategy}: ", "bold"), attempt.approach), 2)
+        out.print(Text(f"  Attempt at step {attempt.step} ({attempt.strategy})", "bold"))
+        indented(out, Text(attempt.approach), 4)
         if attempt.hypothesis:
             indented(out, Text.assemble(("believed ", "dim"), attempt.hypothesis), 4)
         indented(out, Text.assemble(("gave ", "dim"), attempt.result), 4)

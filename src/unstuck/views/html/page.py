@@ -15,7 +15,6 @@ from unstuck.views.wording import shell_word
 MOST_ROWS = 5_000
 MOST_DETAIL = 12_000_000
 """In characters of JSON, for all runs together."""
-_PROBLEMS_NAMED = 50
 
 _Weight = tuple[int, int, int]
 
@@ -29,16 +28,14 @@ class Page:
             raise UnstuckError(f"Cannot write {shell_word(path)}: name a file in a folder that exists.")
         self._path = path
         self._totals = Totals()
-        self._problems: list[str] = []
+        self._problems: dict[str, str] = {}
         self._rows: list[tuple[_Weight, Row]] = []
         self._details: list[tuple[_Weight, int, str]] = []
         self._detail_size = 0
 
     def add(self, report: FileReport) -> None:
         if report.is_run and report.problem:
-            self._totals.bad_files += 1
-            if len(self._problems) < _PROBLEMS_NAMED:
-                self._problems.append(quote(f"{report.path}: {report.problem}", 600))
+            self._problems.setdefault(report.path, quote(f"{report.path}: {report.problem}", 600))
         for run in report.runs:
             self._totals.add(run)
             self._keep(self._totals.all.runs, run)
@@ -50,7 +47,7 @@ class Page:
         rows = [row for _, row in sorted(self._rows, reverse=True)]
         listed = {row.number for row in rows}
         details = {number: text for _, number, text in self._details if number in listed}
-        document = render(self._totals, rows, details, self._problems, show_flags)
+        document = render(self._totals, rows, details, list(self._problems.values()), show_flags)
         with open(self._path, "wb") as file:
             file.write(document.encode())
         return f"Wrote {shell_word(self._path)}"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from unstuck.quoting import quote
 from unstuck.scanning.report import ASIDES, Entry, RunReport, Spend, Stretch
-from unstuck.verdict import Finding, Level
+from unstuck.verdict import RANK, Finding, Level
 from unstuck.views import wording
 from unstuck.views.excerpt import telling_steps
 
@@ -35,6 +35,7 @@ class Row(Struct, frozen=True, kw_only=True):
     cause: str | None
     signals: list[str]
     summary: str
+    """Of the gravest finding, whose signal comes first."""
     recovered: bool | None
     first: int
     last: int
@@ -61,7 +62,7 @@ def project_of(run: RunReport) -> str:
 def row_of(number: int, run: RunReport) -> Row:
     first, last = _extent(run)
     worst = run.worst
-    leading = worst or next(iter(run.findings), None)
+    gravest_first = sorted(run.findings, key=lambda finding: -RANK[finding.level])
     longest = sorted(run.stretches, key=lambda stretch: stretch.since - stretch.until)[:_SPANS_DRAWN]
     return Row(
         number=number,
@@ -77,8 +78,8 @@ def row_of(number: int, run: RunReport) -> Row:
         wasted_words=wording.spend(run.waste),
         level=run.level,
         cause=worst.cause if worst else None,
-        signals=list(dict.fromkeys(each.signal for each in (leading, *run.findings) if each)),
-        summary=leading.summary if leading else "",
+        signals=list(dict.fromkeys(finding.signal for finding in gravest_first)),
+        summary=gravest_first[0].summary if gravest_first else "",
         recovered=run.recovered,
         first=first,
         last=last,

@@ -30,7 +30,6 @@ class Share(Struct):
 class Totals:
     def __init__(self) -> None:
         self.all = Share()
-        self.bad_files = 0
         self._shares: dict[str, defaultdict[str, Share]] = {
             facet: defaultdict(Share) for facet in ("cause", "project", "agent")
         }

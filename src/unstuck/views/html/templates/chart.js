@@ -2,15 +2,17 @@
 
 // Where steps share a pixel, the first of these shows.
 const MARKS = { f: "failed", p: "passed", e: "edit", r: "read", o: "other" };
-const CHART = { margin: 40, stripTop: 24, stripHeight: 26, plotTop: 68, plotBottom: 188, height: 212 };
+// So that colour is not all that tells a failure from a pass.
+const MARK_HEIGHTS = { f: 26, p: 18, e: 18, r: 10, o: 10 };
+const CHART = { margin: 40, stripTop: 24, stripBottom: 50, plotTop: 68, plotBottom: 188, height: 212 };
 
 const greatest = (points) => points.reduce((most, [, value]) => Math.max(most, value), 0);
 const brief = (number) => number.toLocaleString("en", { notation: "compact" });
 
-/** The least of 1, 2, 5, 10, 20… that is no smaller. */
-function roundUp(number) {
+/** The least of these factors, times a power of ten, that is no smaller than the number. */
+function roundUp(number, factors = [1, 2, 3, 4, 5, 6, 8, 10]) {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, number)));
-  return [1, 2, 5, 10].find((factor) => factor * power >= number) * power;
+  return factors.find((factor) => factor * power >= number) * power;
 }
 
 function strip(marks, width) {
@@ -22,7 +24,7 @@ function strip(marks, width) {
     const [from, to] = [cell, cell + 1].map((edge) => Math.round((edge * marks.length) / cells));
     const mark = Object.keys(MARKS).find((each) => marks.slice(from, to).includes(each));
     const left = CHART.margin + cell * cellWidth + gap / 2;
-    if (mark) paths[mark] += `M${left} ${CHART.stripTop}h${cellWidth - gap}v${CHART.stripHeight}H${left}z`;
+    if (mark) paths[mark] += `M${left} ${CHART.stripBottom}h${cellWidth - gap}v${-MARK_HEIGHTS[mark]}H${left}z`;
   }
   return Object.entries(paths).map(([mark, d]) => svg("path", { class: `mark ${MARKS[mark]}`, d }));
 }
@@ -39,17 +41,16 @@ function curves(row, detail, x, width) {
   const dot = ([cx, cy, value]) => svg("circle", { class: `mark ${value ? "failed" : "passed"}`, cx, cy, r: 3.5 });
   return [
     svg("path", { class: "grid", d: `M${margin} ${plotTop}h${width}M${margin} ${plotBottom}h${width}` }),
-    svg("path", { class: "diff-area", d: `${diff}V${plotBottom}z` }),
     detail.lines.length && svg("path", { class: "diff-line", d: diff }),
     svg("polyline", { class: "failure-line", points: failures.map((point) => point.slice(0, 2)).join(" ") }),
     failures.length < width / 4 && failures.map(dot),
-    scale("failure-scale", margin - 8, mostFailures),
-    scale("diff-scale", margin + width + 8, mostLines),
+    failures.length && scale("failure-scale", margin - 8, mostFailures),
+    detail.lines.length && scale("diff-scale", margin + width + 8, mostLines),
   ];
 }
 
 function axis(row, x, width) {
-  const every = roundUp((row.last - row.first + 1) / Math.max(2, width / 70));
+  const every = roundUp((row.last - row.first + 1) / Math.max(2, width / 50), [1, 2, 5, 10]);
   const ticks = [];
   for (let step = Math.ceil(row.first / every) * every; step <= row.last; step += every) {
     ticks.push(svg("text", { class: "tick", x: x(step + 0.5), y: CHART.height - 6 }, digits(step)));
@@ -60,9 +61,8 @@ function axis(row, x, width) {
 function drawing(row, detail, fullWidth) {
   const width = fullWidth - 2 * CHART.margin;
   const x = (step) => CHART.margin + (width * (Math.max(step, row.first) - row.first)) / detail.marks.length;
-  const shade = ({ since, until, level }) =>
+  const shade = ({ since, until }) =>
     svg("rect", {
-      class: `shade ${level}`,
       x: x(since),
       width: Math.max(2, x(until + 1) - x(since)),
       y: 2,
@@ -76,7 +76,8 @@ function drawing(row, detail, fullWidth) {
       svg("title", {}, `${level} · ${signal} · step ${digits(step)}`),
       svg("path", { class: `pin ${level}`, d: `M${x(step + 0.5)} ${CHART.stripTop - 4}l-7 -12h14z` }),
     );
-  const onePerPixel = new Map(detail.findings.map((finding) => [Math.round(x(finding.step)), finding]));
+  const gravestLast = detail.findings.toSorted((one, other) => LEVELS.indexOf(one.level) - LEVELS.indexOf(other.level));
+  const onePerPixel = new Map(gravestLast.map((finding) => [`${finding.level} ${Math.round(x(finding.step))}`, finding]));
 
   const stepAt = (event) => {
     const share = (event.clientX - picture.getBoundingClientRect().left - CHART.margin) / width;
@@ -103,7 +104,7 @@ function drawing(row, detail, fullWidth) {
   const picture = svg(
     "svg",
     { height: CHART.height, role: "img", "aria-label": label, pointermove, click },
-    detail.stretches.map(shade),
+    svg("g", { class: "shade" }, detail.stretches.map(shade)),
     strip(detail.marks, width),
     curves(row, detail, x, width),
     axis(row, x, width),

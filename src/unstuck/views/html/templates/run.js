@@ -2,17 +2,15 @@
 
 const CAUSES = record("causes");
 const CARDS_AT_ONCE = 20;
-const DIFF_LINES = [
-  [/^(---|\+\+\+) |^@@/, "span.heading"],
-  [/^\+/, "span.added"],
-  [/^-/, "span.removed"],
-  [/^/, "span"],
-];
+const DIFF_LINES = { "+": "span.added", "-": "span.removed" };
 
 const stepLink = (row, step, ...text) => html("a", { href: address(row, step) }, text.length ? text : `step ${digits(step)}`);
 
 function diffBlock(diff) {
-  const lines = diff.split("\n").map((line) => html(DIFF_LINES.find(([start]) => start.test(line))[1], line || " "));
+  const lines = diff
+    .replace(/^--- (.*)\n\+\+\+ .*/gm, "$1")
+    .split("\n")
+    .map((line) => html(DIFF_LINES[line[0]] ?? "span.heading", line));
   return html("pre.diff", lines);
 }
 

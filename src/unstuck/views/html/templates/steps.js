@@ -6,6 +6,7 @@ const ASIDES = ["prompt", "message", "compaction", "provider-error"];
 const isStep = (entry) => !ASIDES.includes(entry.kind);
 
 function verdict(entry, findings) {
+  if (!findings.length && !entry.message) return null;
   return html(
     `div.verdict.${entry.level}`,
     findings.map(({ level, signal, summary }) => html("p", badge(level), " ", html("b", signal), " ", sentence(summary))),
@@ -29,8 +30,7 @@ function entryItem(entry, detail, withFindings) {
     ),
     entry.level && verdict(entry, withFindings ? detail.findings.filter(({ step }) => step === entry.step) : []),
   );
-  const stretch = detail.stretches.findLast(({ since, until }) => since <= entry.step && entry.step <= until);
-  if (stretch) item.classList.add("stuck", stretch.level);
+  item.classList.toggle("stuck", detail.stretches.some(({ since, until }) => since <= entry.step && entry.step <= until));
   return item;
 }
 

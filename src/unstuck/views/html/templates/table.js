@@ -54,6 +54,7 @@ function tableRow(row) {
   ];
   return html(
     "tr",
+    { click: ({ target }) => target.closest("a") || go(address(row)) },
     html("td.title", html("a", { href: address(row), id: `row-${row.number}` }, row.title), html("small", row.task)),
     html("td.level", finding || html("small", "none")),
     html("td.agent", row.agent),
@@ -96,7 +97,10 @@ function startTable() {
   byId("search").addEventListener("input", drawTable);
   byId("which").addEventListener("change", drawTable);
   for (const bar of document.querySelectorAll(".share")) {
-    bar.addEventListener("click", () => choose(bar.dataset.facet, bar.dataset.name));
+    bar.addEventListener("click", () => {
+      choose(bar.dataset.facet, bar.dataset.name);
+      document.querySelector("thead").scrollIntoView({ block: "nearest" });
+    });
   }
   for (const button of document.querySelectorAll("[data-sort]")) {
     button.addEventListener("click", () => {
