@@ -67,7 +67,7 @@ def main(files: int) -> None:
         edited = root / "package0" / "module0.py"
 
         def checkpoint() -> None:
-            if workspace.checkpoint("run") is None:
+            if workspace.checkpoint() is None:
                 sys.exit(f"The tree was skipped: {workspace.skipped()}")
 
         def edit() -> None:

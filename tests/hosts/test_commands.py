@@ -68,7 +68,7 @@ def test_the_agent_cannot_free_itself(claude, command):
     refused = unstuck(*command, **shell)
     assert refused.exit_code == 2 and "is for the user" in refused.output
     assert claude.edits(*GUESSES[3:]).blocks
-    claude.reports("I am stuck.")
+    claude.reports(unstuck("report").stdout)
     assert unstuck(*command, **shell).exit_code == 0
 
 

@@ -114,7 +114,7 @@ def test_a_sub_agent_has_strikes_of_its_own(kind):
     parent, child = kind(), kind(agent_id="child", agent_type="general")
     parent.guesses(3)
     child.hears("Try something else.")
-    assert not child.runs().told
+    assert "still fails" not in child.runs().told
     assert not child.edits(*GUESSES[3:]).blocks
     assert parent.edits(*GUESSES[3:]).blocks
     assert {run.id: run.parent for run in stored_runs()} == {"session-1": None, "child": "session-1"}

@@ -104,8 +104,8 @@ def test_hostile_text_stays_text(ticks):
 
 
 def test_the_handoff():
-    run = standing()
-    text = handoff(run, build_report(run), patch="/state/loop.patch", rolled_back=True, hypothesis="Wrong import")
+    run = replace(standing(), hypothesis="Wrong import")
+    text = handoff(run, build_report(run), patch="/state/loop.patch", rolled_back=True)
     for expected in (
         "make test_add pass",
         "check passes:\n```text\npytest -q\n```",

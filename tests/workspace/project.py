@@ -45,8 +45,10 @@ class Project:
     def read(self, name):
         return (self.root / name).read_text()
 
-    def checkpoint(self, run="run"):
-        return self.workspace.checkpoint(run).tree
+    def checkpoint(self):
+        tree = self.workspace.checkpoint()
+        assert tree
+        return tree
 
     def recorded(self):
         """The names in a new checkpoint."""

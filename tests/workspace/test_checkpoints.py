@@ -25,8 +25,7 @@ def test_the_tree_id_follows_the_content(tmp_path):
     times = (tmp_path / "a.py").stat()
     project.write("a.py", "2")
     os.utime(tmp_path / "a.py", ns=(times.st_atime_ns, times.st_mtime_ns))
-    second = project.workspace.checkpoint("run")
-    assert (second.first, second.previous) == (first, first) and second.tree != first
+    assert project.checkpoint() != first
     project.write("a.py", "1")
     assert project.checkpoint() == first
 
@@ -116,16 +115,16 @@ def test_state_is_for_its_owner_only(tmp_path, home):
 def test_a_home_or_root_folder_is_skipped(home):
     for root in (home, home.parent, "/"):
         assert Workspace(str(root), Checkpoints()).skipped() == "it is a home or root folder"
-    assert Workspace(str(home), Checkpoints()).checkpoint("run") is None
+    assert Workspace(str(home), Checkpoints()).checkpoint() is None
 
 
 @pytest.mark.parametrize("setting", [{"max_files": 1}, {"max_megabytes": 1}, {"max_seconds": 0.0001}])
 def test_a_tree_past_its_budget_is_skipped_and_costs_nothing_next_time(tmp_path, monkeypatch, setting):
     project = Project(tmp_path, {"a": b"x" * 2**20, "b": "x"}, **setting)
-    assert project.workspace.checkpoint("run") is None
+    assert project.workspace.checkpoint() is None
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "")
-        assert project.workspace.checkpoint("run") is None
+        assert project.workspace.checkpoint() is None
         assert f"checkpoints.{next(iter(setting))}" in project.workspace.skipped()
     assert Project(tmp_path, repository=False).recorded() == {"a", "b"}
 
@@ -133,7 +132,7 @@ def test_a_tree_past_its_budget_is_skipped_and_costs_nothing_next_time(tmp_path,
 def test_without_git_the_reason_is_given(tmp_path, monkeypatch):
     project = Project(tmp_path, repository=False)
     monkeypatch.setenv("PATH", "")
-    assert project.workspace.checkpoint("run") is None
+    assert project.workspace.checkpoint() is None
     assert "git could not be started" in project.workspace.skipped()
 
 
@@ -148,13 +147,13 @@ def test_a_pipe_is_never_opened(tmp_path):
 def test_hooks_at_the_same_moment_agree(tmp_path):
     project = Project(tmp_path, {f"{n}.py": str(n) for n in range(20)})
     with ThreadPoolExecutor(3) as pool:
-        assert len(set(pool.map(project.checkpoint, "abc"))) == 1
+        assert len(set(pool.map(lambda _: project.checkpoint(), range(3)))) == 1
 
 
 def test_a_busy_workspace_is_passed_over_but_not_given_up(tmp_path):
     project = Project(tmp_path, max_seconds=0.01)
     with locked(project.workspace.folder, 1):
-        assert project.workspace.checkpoint("run") is None
+        assert project.workspace.checkpoint() is None
     assert project.workspace.skipped() is None
 
 
@@ -163,7 +162,7 @@ def test_the_diff_holds_the_agents_changes_by_any_route_and_not_a_persons(tmp_pa
     old = project.checkpoint()
     (tmp_path / "test_a.py").write_text("")
     project.agent_runs("echo two > a.py; seq 100000 > z.txt")
-    diff = project.workspace.diff(old, project.checkpoint(), ["run"])
+    diff = project.workspace.diff(old, project.checkpoint(), ["run"], wanted=bool)
     assert "-one\n+two\n" in diff and "test_a.py" not in diff
     assert len(diff) <= MAX_DIFF_BYTES and diff.endswith("\n")
 

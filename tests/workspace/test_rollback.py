@@ -151,7 +151,7 @@ def test_a_loop_that_outgrew_the_budget_can_still_be_taken_back(tmp_path):
     project = Project(tmp_path, {"a": ""}, max_files=2)
     tree = project.checkpoint()
     project.agent_runs("touch b c d")
-    assert project.workspace.checkpoint("run") is None
+    assert project.workspace.checkpoint() is None
     project.roll_back(tree)
     assert set(contents(tmp_path)) == {"a"}
 

@@ -4,6 +4,7 @@ import click
 
 from unstuck.config import load_settings, project_root
 from unstuck.errors import UnstuckError
+from unstuck.hosts.choosing import run_named
 from unstuck.hosts.environment import refuse_agents
 from unstuck.hosts.live import LiveRun
 from unstuck.quoting import quote
@@ -22,9 +23,9 @@ def resume(run_id: str | None) -> None:
     with open_store() as store:
         refuse_agents("resume", store.runs())
         if run_id:
-            runs = [run for run in store.runs() if run.id.startswith(run_id)]
-            if len(runs) != 1:
-                raise UnstuckError(f"{len(runs)} live runs start with {run_id!r}. `unstuck status --all` lists them.")
+            if (named := run_named(store, run_id)) is None:
+                raise UnstuckError(f"0 live runs start with {run_id!r}. `unstuck status --all` lists them.")
+            runs = [named.run]
         else:
             runs = store.runs(project_root(os.getcwd()))
         for run in runs:

@@ -65,8 +65,7 @@ def _overviews(project: str | None) -> list[Overview]:
         runs = store.runs(project)
         if project:
             runs[1:] = [run for run in runs[1:] if run.updated > time.time() - _RECENT_SECONDS]
-        settings = load_settings(project)
-        return [overview(LiveRun(store, run, settings)) for run in runs]
+        return [overview(LiveRun(store, run, load_settings(run.project))) for run in runs]
 
 
 def _line(runs: list[Overview]) -> str:
@@ -105,10 +104,14 @@ def _rows(run: Overview, with_project: bool) -> Iterator[str]:
         yield _row("progress", "none verified yet")
     if (finding := run.last_finding) and run.last_response:
         yield _row(finding.level, f"step {finding.step}, {_RESPONSES[run.last_response]}: {finding.summary}")
+    if run.backlog:
+        yield _row("backlog", run.backlog, limit=1000)
+    if run.no_checkpoints:
+        yield _row("rollback", f"this tree gets no checkpoints: {run.no_checkpoints}")
 
 
-def _row(label: str, text: str) -> str:
-    return f"  {label:9} {quote(text)}"
+def _row(label: str, text: str, limit: int = 160) -> str:
+    return f"  {label:9} {quote(text, limit)}"
 
 
 def _count(number: int, noun: str) -> str:

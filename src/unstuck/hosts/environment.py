@@ -30,12 +30,16 @@ def is_attended(host: str, payload: Payload) -> bool:
     return adapter(host).attended(payload)
 
 
+def is_shell_of(run: Run) -> bool:
+    """Whether this process was started from the run's shell, as far as its host tells."""
+    mark, session = _AGENT_SHELLS[run.host]
+    return mark in os.environ and os.environ.get(session, run.id) in (run.id, run.parent)
+
+
 def refuse_agents(command: str, runs: Iterable[Run]) -> None:
     """A person's `!command` has the same environment as the agent's, but it runs between turns."""
     for run in runs:
-        mark, session = _AGENT_SHELLS[run.host]
-        inside = mark in os.environ and os.environ.get(session, run.id) in (run.id, run.parent)
-        if inside and run.phase in ("working", "halting") and run.updated > time.time() - STALE_SECONDS:
+        if is_shell_of(run) and run.phase in ("working", "halting") and run.updated > time.time() - STALE_SECONDS:
             raise UnstuckError(
                 f"`unstuck {command}` is for the user, and this is the shell of an agent at work."
                 " Agent: tell the user what you need. User: run it in a terminal of your own."

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from unstuck.config import load_settings, project_root
 from unstuck.errors import UnstuckError
 from unstuck.events import Call, Prompt, Step
-from unstuck.hosts import EVENTS, errorlog, markers, wording
+from unstuck.hosts import EVENTS, errorlog, markers, remembering, wording
 from unstuck.hosts.environment import is_attended, supervisor
 from unstuck.hosts.live import LiveRun
 from unstuck.hosts.protocol import Payload, adapter, read_payload
+from unstuck.hosts.tracking import Tracked, track
 from unstuck.settings import Settings
 from unstuck.store import CorruptStore, Response, Run, Store, open_store
 from unstuck.verdict import Verdict
@@ -42,17 +43,24 @@ def answer(host: str, data: bytes, arrived: float) -> bytes:
 
 
 def _guard(host: str, payload: Payload, project: str, settings: Settings, checksum: int, arrived: float) -> Verdict:
-    # Other hooks wait for this transaction, so slow work belongs before or after it.
-    with open_store(create=True) as store, store.transaction():
-        run = store.run(payload.run_id) or _new_run(store, host, payload, project, settings)
-        if run.answered.get(checksum, 0) > arrived:
-            return Verdict()  # Installed for both the user and the project, the hook runs twice at once.
-        run.updated = time.time()
-        live = LiveRun(store, run, settings)
-        verdict = _together([_carry_out(live, payload, verdict) for verdict in _judge(live, payload)])
-        run.answered = {key: when for key, when in run.answered.items() if when > arrived - _TWIN_SECONDS}
-        run.answered[checksum] = time.time()
-        live.save()
+    with open_store(create=True) as store:
+        seen = store.run(payload.run_id) or _new_run(store, host, payload, project)
+        tracked = track(seen, payload, settings.checkpoints)
+        # Other hooks wait for this transaction, so slow work belongs before or after it.
+        with store.transaction():
+            run = store.run(payload.run_id)
+            if run and run.answered.get(checksum, 0) > arrived:
+                return Verdict()  # Installed for both the user and the project, the hook runs twice at once.
+            live = LiveRun(store, run, settings) if run else _begin(store, seen, settings)
+            run = live.run
+            run.updated = time.time()
+            tracked.keep(run, payload)
+            verdicts = [_carry_out(live, payload, verdict) for verdict in _judge(live, payload, tracked)]
+            verdict = _together([*verdicts, *remembering.remember(live, payload)])
+            run.answered = {key: when for key, when in run.answered.items() if when > arrived - _TWIN_SECONDS}
+            run.answered[checksum] = time.time()
+            live.save()
+        verdict = _together([verdict, *(errand(live) for errand in live.errands)])
     if payload.moment == "call":
         markers.sweep()
     if settings.notify and live.escalations and settings.mode != "watch" and not run.supervisor:
@@ -62,11 +70,10 @@ def _guard(host: str, payload: Payload, project: str, settings: Settings, checks
     return verdict
 
 
-def _new_run(store: Store, host: str, payload: Payload, project: str, settings: Settings) -> Run:
+def _new_run(store: Store, host: str, payload: Payload, project: str) -> Run:
     now = time.time()
-    store.expire(now)
     parent = store.run(payload.parent) if payload.parent else None
-    run = Run(
+    return Run(
         id=payload.run_id,
         host=host,
         project=project,
@@ -77,29 +84,45 @@ def _new_run(store: Store, host: str, payload: Payload, project: str, settings: 
         attended=parent.attended if parent else is_attended(host, payload),
         supervisor=supervisor(),
     )
+
+
+def _begin(store: Store, run: Run, settings: Settings) -> LiveRun:
+    store.expire(run.started)
     store.save_run(run, settings.keep_days)
-    return run
+    live = LiveRun(store, run, settings)
+    remembering.begin(live)
+    return live
 
 
-def _judge(live: LiveRun, payload: Payload) -> list[Verdict]:
+def _judge(live: LiveRun, payload: Payload, tracked: Tracked) -> list[Verdict]:
     run, moment = live.run, payload.moment
     if moment == "prompt" or (moment in ("call", "results") and run.phase in ("waiting", "ended")):
         run.phase = "working"
     if moment not in ("stop", "end"):
         live.take_goal()
-    verdicts = []
-    for event in adapter(run.host).events(payload, run):
-        if isinstance(event, Prompt) and run.parent is None:
-            run.sent_back, run.halt, run.attended = False, None, is_attended(run.host, payload)
-        verdicts.append(live.observe(event))
-    if moment == "call":
-        return [*verdicts, *_before(live, payload)]
+    events = tracked.enrich(adapter(run.host).events(payload, run))
+    verdicts = [_hear(live, payload, event) if isinstance(event, Prompt) else live.observe(event) for event in events]
     if moment == "stop":
-        return _end_turn(live, verdicts)
+        return _end_turn(live, payload, verdicts)
     if moment == "end":
         run.phase = "ended"
         return [Verdict(findings=verdict.findings) for verdict in verdicts]
-    return [*_reminders(live, payload), *verdicts]
+    if live.hands_back and any(verdict.message for verdict in verdicts):
+        from unstuck.hosts import handback
+
+        handback.on_alerts(live, verdicts)
+    return [*verdicts, *_before(live, payload)] if moment == "call" else [*_reminders(live, payload), *verdicts]
+
+
+def _hear(live: LiveRun, payload: Payload, prompt: Prompt) -> Verdict:
+    run = live.run
+    if run.parent is None:
+        run.sent_back, run.halt, run.attended, run.parked = False, None, is_attended(run.host, payload), ()
+    if not (live.hands_back and run.steps):
+        return live.observe(prompt)
+    from unstuck.hosts import handback
+
+    return handback.on_prompt(live, prompt)
 
 
 def _reminders(live: LiveRun, payload: Payload) -> list[Verdict]:
@@ -119,12 +142,17 @@ def _before(live: LiveRun, payload: Payload) -> list[Verdict]:
     # Most hosts never report a refused call, yet it is a step in their transcripts.
     refused = Step(call.tool, call.args, verdict.message or "", status="rejected", id=payload.tool_use_id)
     live.run.refusals += 1
+    live.run.writing = False
     return [verdict, live.observe(refused)]
 
 
-def _end_turn(live: LiveRun, verdicts: list[Verdict]) -> list[Verdict]:
+def _end_turn(live: LiveRun, payload: Payload, verdicts: list[Verdict]) -> list[Verdict]:
     run = live.run
     verdicts = [*verdicts, live.monitor.end_turn()]
+    if run.report or run.parked:
+        from unstuck.hosts import handback
+
+        verdicts.append(handback.on_closing(live, payload.last_assistant_message or payload.prompt_response))
     # Not every host limits how often a report may be sent back, or says truly that it was.
     if run.sent_back or run.halt or run.supervisor:
         verdicts = [wording.unspoken(verdict) for verdict in verdicts]

@@ -1,16 +1,24 @@
 """A live run with its monitor, taken out of the store and put back. Hooks and commands both work through this."""
 
+from collections.abc import Callable
+
 import msgspec
 from msgspec.structs import replace
 
 from unstuck.errors import UnstuckError
-from unstuck.events import Event, Step
+from unstuck.events import Event, Prompt, Step
 from unstuck.goal import Goal
 from unstuck.hosts import errorlog, markers, wording
 from unstuck.monitor import Monitor
 from unstuck.settings import Settings
 from unstuck.store import Mute, Response, Run, Store
 from unstuck.verdict import RANK, Finding, Verdict
+
+_A_QUESTION = "What has been tried?"
+
+
+Errand = Callable[["LiveRun"], Verdict]
+"""Slow work that waits until the hook's transaction is over, and gives more to say."""
 
 
 class LiveRun:
@@ -21,6 +29,12 @@ class LiveRun:
         self.monitor = self._restore()
         self.escalations: list[tuple[Finding, Response]] = []
         """Those recorded since the run was taken out."""
+        self.errands: list[Errand] = []
+
+    @property
+    def hands_back(self) -> bool:
+        """Whether hooks deal with a stuck run. A supervisor does that itself, and a sub-agent reports to its parent."""
+        return self.settings.mode != "watch" and not (self.run.supervisor or self.run.parent)
 
     def take_goal(self) -> None:
         """Adopts a goal that the user has declared since. Of a parent's goal, only the scope binds a sub-agent."""
@@ -37,7 +51,8 @@ class LiveRun:
             self.monitor.declare(goal)
             run.goal, run.goal_untold = (None if goal == Goal() else goal), True
 
-    def observe(self, event: Event) -> Verdict:
+    def observe(self, event: Event, steers: bool = True) -> Verdict:
+        """A prompt that does not steer is heard as a question, which leaves the cap and the strikes as they are."""
         event = replace(event, time=event.time or self.run.updated)
         if isinstance(event, Step):
             if self.store.has_step(self.run.id, event):
@@ -45,7 +60,7 @@ class LiveRun:
             event = replace(event, cwd=self.run.cwd)
             self.run.steps += 1
         self.store.add_event(self.run.id, event)
-        verdict = self.monitor.observe(event)
+        verdict = self.monitor.observe(event if steers else Prompt(_A_QUESTION, time=event.time))
         if verdict.halt and self.monitor.latest:
             return wording.with_diff(verdict, self.monitor.latest.action.edits)
         return verdict

@@ -1,12 +1,16 @@
 """Where each live run stands, as `unstuck status` tells it."""
 
+import os
+
 from msgspec import Struct
 
 from unstuck.goal import Goal
 from unstuck.hosts.live import LiveRun
+from unstuck.recovery.backlog import state_backlog
 from unstuck.standing import Result
 from unstuck.store import Response
 from unstuck.verdict import Finding
+from unstuck.workspace.checkpoints import Workspace
 
 
 class Defect(Struct, frozen=True):
@@ -34,11 +38,16 @@ class Overview(Struct, frozen=True, kw_only=True):
     last_finding: Finding | None
     """The latest above a note."""
     last_response: Response | None
+    no_checkpoints: str | None
+    """Why the project's tree is not recorded, if it is not."""
+    backlog: str | None
+    """The file in which the run has parked a defect, or else the project's backlog in the state folder."""
 
 
 def overview(live: LiveRun) -> Overview:
     run, standing = live.run, live.monitor.standing()
     alerts = [seen for seen in live.store.findings(run.id) if seen.finding.level != "note"]
+    kept = state_backlog(run.project)
     return Overview(
         run=run.id,
         host=run.host,
@@ -59,4 +68,6 @@ def overview(live: LiveRun) -> Overview:
         last_progress=standing.last_progress,
         last_finding=alerts[-1].finding if alerts else None,
         last_response=alerts[-1].response if alerts else None,
+        no_checkpoints=Workspace(run.project, live.settings.checkpoints).skipped(),
+        backlog=run.parked[-1].path if run.parked else kept if os.path.isfile(kept) else None,
     )

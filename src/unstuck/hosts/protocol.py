@@ -81,6 +81,10 @@ class Payload(ToolUse, kw_only=True):
         return self.session_id if self.agent_id else self.parent_id
 
     @property
+    def uses(self) -> tuple[ToolUse, ...]:
+        return self.tool_calls or ((self,) if self.tool_name else ())
+
+    @property
     def moment(self) -> Moment:
         return "compaction" if self.source == "compact" else MOMENTS[self.hook_event_name]
 

@@ -18,6 +18,10 @@ _OURS = (
     *(errorlog.LAUNCH_LOG.format(host=host) for host in EVENTS),
     *(f"{markers.FOLDER}/{host}.*" for host in EVENTS),
     f"workspaces/{_CHECKSUM}",
+    "workspaces/swept",
+    f"backlogs/{_CHECKSUM}.md",
+    f"backlogs/{_CHECKSUM}.md.lock",
+    f"supervised/{'[0-9]' * 8}-{'[0-9]' * 6}-{'[0-9a-f]' * 6}",
 )
 
 

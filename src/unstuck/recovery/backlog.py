@@ -4,14 +4,12 @@ import os
 import shutil
 from datetime import date
 
-from filelock import FileLock
-
 from unstuck.config import state_folder
 from unstuck.errors import UnstuckError
 from unstuck.recovery.backlog_text import entry_number, with_entry
-from unstuck.recovery.closing import Parked
 from unstuck.recovery.report import Report
 from unstuck.settings import Settings
+from unstuck.store.records import Parked
 from unstuck.workspace.identity import project_of
 from unstuck.workspace.notes import note_end
 from unstuck.workspace.storage import file_name, make_folder
@@ -33,6 +31,8 @@ def state_backlog(root: str) -> str:
 
 def park(report: Report, root: str, settings: Settings) -> Parked:
     """Writes the defect's one entry. If the project's file cannot take it, the state folder does."""
+    from filelock import FileLock
+
     if report.key is None or report.title is None:
         raise UnstuckError("No failure is open, so there is nothing to put in the backlog.")
     own, theirs = state_backlog(root), os.path.join(root, PROJECT_FILE)

@@ -75,7 +75,10 @@ def _number(line: str) -> int | None:
 def _row(columns: list[str], report: Report, number: int, today: date) -> str:
     tried = "; ".join(f"{plain(a.approach, 120)} gave {plain(a.result, 80)}" for a in report.attempts[-_MAX_ATTEMPTS:])
     finding = [
-        f"{code(report.title or '')} is unsolved after {counted(report.tries, 'attempt')}. Cause: {report.cause}.",
+        f"{code(report.title or '')} is unsolved after {counted(report.tries, 'attempt')}."
+        if report.tries
+        else plain(report.title or ""),
+        f"Cause: {report.cause}.",
         f"Last error: {code(report.error)}." if report.error else "",
         f"Tried: {tried}." if tried else "",
         "Options:",

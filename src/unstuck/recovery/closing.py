@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from msgspec import Struct
-
 from unstuck.events import MARK
 from unstuck.patterns import pattern
 from unstuck.recovery.markdown import code, heading, prose
+from unstuck.store.records import Parked
 
 _MAX_MESSAGE = 50_000
 
@@ -21,28 +20,15 @@ _AWAITS_A_CHOICE = pattern(
 _WORD = pattern(r"\w{3,}")
 
 
-class Parked(Struct, frozen=True):
-    key: str
-    title: str
-    path: str
-    """The backlog file."""
-    number: int | None
-    """The entry's number, where the backlog is a table."""
-    new: bool
-    """False if the defect had its entry already."""
-    problem: str | None = None
-    """Why the project's own file could not be used."""
-
-    @property
-    def entry(self) -> str:
-        """Where it is, in Markdown."""
-        return ("the entry" if self.number is None else f"entry #{self.number}") + f" in {code(self.path, 1000)}"
+def entry_of(parked: Parked) -> str:
+    """Where it is, in Markdown."""
+    return ("the entry" if parked.number is None else f"entry #{parked.number}") + f" in {code(parked.path, 1000)}"
 
 
 def send_back(message: str, parked: Iterable[Parked]) -> str | None:
     """What to tell an agent whose closing message will not do. None if it will."""
     faults = [
-        f"Say that {code(defect.title)} is unsolved and in the backlog, and name {defect.entry}."
+        f"Say that {code(defect.title)} is unsolved and in the backlog, and name {entry_of(defect)}."
         for defect in parked
         if not mentions(message, defect)
     ]
@@ -62,6 +48,8 @@ def mentions(message: str, defect: Parked) -> bool:
     """Whether the message names the backlog and the defect: a test by its own name, an error by most of its words."""
     text = message[-_MAX_MESSAGE:].lower()
     name = defect.title.rpartition("::")[2].partition("[")[0] or defect.title
+    if "test" in (first := name.partition(" ")[0]).lower() and len(first) > len("tests"):
+        name = first  # What is said of a flaky test starts with its name.
     words = set(_WORD.findall(name.lower()))
     found = words & set(_WORD.findall(text))
     named = name.lower() in text or (bool(found) and len(found) >= min(3, (len(words) + 1) // 2))

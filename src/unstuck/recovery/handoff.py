@@ -15,12 +15,11 @@ def handoff(
     *,
     patch: str | None = None,
     rolled_back: bool = False,
-    hypothesis: str | None = None,
 ) -> str:
-    """`patch` is the file with the old run's changes, and `hypothesis` one that it stated and never tested."""
+    """`patch` is the file with the old run's changes."""
     others = [e for e in standing.episodes if e.state != "fixed" and e.key != report.key][:_MAX_OTHERS]
     fixed = [e for e in standing.episodes if e.state == "fixed"][:_MAX_OTHERS]
-    unverified = dict.fromkeys([*report.unverified, *([hypothesis] if hypothesis else [])])
+    unverified = dict.fromkeys([*report.unverified, *([standing.hypothesis] if standing.hypothesis else [])])
     sections = {
         "Goal": _goal(standing.goal, standing.last_check.command if standing.last_check else None),
         "Where it stands": paragraphs(

@@ -4,6 +4,7 @@ import re
 from typing import cast
 
 from unstuck.events import MARK
+from unstuck.evidence.words.requests import says_stuck
 from unstuck.patterns import pattern
 from unstuck.recovery.options import Letter
 from unstuck.recovery.report import HEADINGS, Report
@@ -21,6 +22,7 @@ _PICK = pattern(
     r"(?P<end>$|[.!,:;)](?: |$)| [–—(-]| (?:please|then|it is|thanks|sounds good|is fine)\b| )"  # noqa: RUF001
 )
 _ANOTHER_LETTER = pattern(r"(?<![\w'./-])(?:[b-d](?![\w'+#/-]|\.\w)|a(?:[.!,)]|$))")
+_CLAUSE_END = pattern(r"[,.;:!?\n]| (?:so|and|but|-) ")
 
 _ORDERS: dict[Letter, str] = {
     "A": "Do this now:",
@@ -35,6 +37,18 @@ def presents_report(message: str) -> bool:
     text = message[-_MAX_MESSAGE:]
     found = (name.title() for name in _HEADING.findall(text))
     return all(name in found for name in HEADINGS) and set(_OFFER.findall(text)) == set("ABCD")
+
+
+def offers_letters(message: str) -> bool:
+    return bool(_OFFER.search(message[-_MAX_MESSAGE:]))
+
+
+def only_says_stuck(reply: str) -> bool:
+    """Whether the person gives no direction beside it: `Stop, you're going in circles`, not `/stuck use a mutex`."""
+    if reply.lstrip().startswith(("/", "$")):
+        return len(reply.split()) == 1
+    clauses = _CLAUSE_END.split(reply[:_MAX_REPLY])
+    return len(reply) <= _MAX_REPLY and all(len(clause.split()) <= 1 or says_stuck(clause) for clause in clauses)
 
 
 def option_picked(reply: str) -> Letter | None:

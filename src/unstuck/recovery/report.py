@@ -1,5 +1,7 @@
 """The report on a stuck run: what stands, what was tried, why it failed, and the ways on."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from unstuck.causes import CAUSES, Cause
@@ -92,6 +94,19 @@ def build_report(
         options=options_for(way, episode, episode.command if episode else "", can_roll_back),
         question=QUESTION if attended else None,
     )
+
+
+def pressing_finding(standing: Standing, findings: Iterable[Finding]) -> Finding | None:
+    """The latest of the gravest alerts that still stand: its defect is open, or no check has moved since."""
+    still_open = {episode.key for episode in standing.episodes if episode.state != "fixed"}
+    moved = max(standing.last_progress.step if standing.last_progress else 0, standing.steps - standing.task_steps + 1)
+    alerts = [
+        finding
+        for finding in findings
+        if finding.level != "note"
+        and (finding.key in still_open or (finding.signal != "same-failure" and finding.step >= moved))
+    ]
+    return max(reversed(alerts), key=lambda finding: RANK[finding.level], default=None)
 
 
 def episode_for(standing: Standing, finding: Finding | None = None) -> Episode | None:

@@ -11,6 +11,21 @@ Response = Literal["recorded", "told", "refused", "sent-back", "halted", "halt-u
 """What a hook really did about a finding."""
 
 
+class Parked(Struct, frozen=True):
+    """A defect that has gone to the backlog."""
+
+    key: str
+    title: str
+    path: str
+    """The backlog file."""
+    number: int | None
+    """The entry's number, where the backlog is a table."""
+    new: bool
+    """False if the defect had its entry already."""
+    problem: str | None = None
+    """Why the project's own file could not be used."""
+
+
 class Run(Struct, kw_only=True, omit_defaults=True):
     """One agent in one conversation, as its hooks have seen it."""
 
@@ -43,6 +58,18 @@ class Run(Struct, kw_only=True, omit_defaults=True):
     """How many bytes of the transcript have been read."""
     answered: dict[int, float] = {}
     """When the latest payloads were answered, by their checksums."""
+    tree: str | None = None
+    """The working tree at the latest check."""
+    tree_is_current: bool = False
+    """Whether nothing is known that could have changed a file since."""
+    writing: bool = False
+    """Whether a call that writes has been let through, and its result is still to come."""
+    loop_ends: dict[str, str] = {}
+    """The working tree when each defect reached the cap. What changed after that is other work."""
+    report: Literal["due", "presented"] | None = None
+    """Once it is `presented`, a letter from the person picks one of its options."""
+    parked: tuple[Parked, ...] = ()
+    """What has gone to the backlog since the person last spoke."""
 
 
 class Sighting(Struct, frozen=True):

@@ -3,9 +3,8 @@
 import math
 import os
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -13,21 +12,10 @@ from msgspec import Struct
 from unstuck.errors import UnstuckError
 from unstuck.settings import Checkpoints as Budget
 from unstuck.workspace import trail
-from unstuck.workspace.storage import DAY, file_name, folder_for, load, make_folder, save
+from unstuck.workspace.storage import DAY, folder_for, load, make_folder, save
 
 MAX_DIFF_BYTES = 200_000
 MAX_DIFF_FILES = 200
-RUNS = "runs"
-
-_Stored = TypeVar("_Stored")
-
-
-class Checkpoint(Struct, frozen=True):
-    tree: str
-    first: str
-    """The tree of this run's first checkpoint."""
-    previous: str | None = None
-    """The tree of this run's checkpoint before."""
 
 
 class _Skip(Struct, frozen=True):
@@ -71,33 +59,25 @@ class Workspace:
         home = os.path.realpath(os.path.expanduser("~"))
         if os.path.join(home, "").startswith(os.path.join(self.root, "")) or self.root == os.path.dirname(self.root):
             return "it is a home or root folder"
-        skip = self._load("skipped", _Skip)
+        skip = self._last_skip()
         return skip.reason if skip and skip.budget == self.budget and time.time_ns() < skip.until else None
 
-    def checkpoint(self, run: str) -> Checkpoint | None:
-        """Records the tree as it is now. None if it is skipped, or if another process holds it for too long."""
+    def checkpoint(self, run: str = "") -> str | None:
+        """Records the tree and gives its id. None if it is skipped, or if another process holds it for too long."""
         if self.skipped():
             return None
         try:
             with locked(self.folder, self.budget.max_seconds):
                 # The process that we waited for may have found the tree too large.
-                tree = None if self.skipped() else self._record_or_skip()
-                if tree is None:
-                    return None
-                last = self.latest(run)
-                checkpoint = Checkpoint(tree, last.first, last.tree) if last else Checkpoint(tree, tree)
-                save(os.path.join(self.folder, RUNS, file_name(run)), msgspec.json.encode(checkpoint))
-                return checkpoint
+                return None if self.skipped() else self._record_or_skip()
         except BusyError:
             return None
 
-    def latest(self, run: str) -> Checkpoint | None:
-        return self._load(os.path.join(RUNS, file_name(run)), Checkpoint)
-
-    def diff(self, old: str, new: str, runs: Collection[str]) -> str:
+    def diff(self, old: str, new: str, runs: Collection[str], wanted: Callable[[str], bool], folder: str = "") -> str:
         """The start of the diff from an earlier checkpoint to the latest, for the files that only these runs changed.
 
-        A person's edits are left out, so that the agent is never blamed for them.
+        A person's edits are left out, so that the agent is never blamed for them. So is all outside `folder`, from
+        which the diff names its files.
         """
         if old == new or not (records := trail.since(self.folder, old)):
             return ""
@@ -107,8 +87,9 @@ class Workspace:
         vault = Vault(self.folder, time.monotonic() + self.budget.max_seconds)
         blame = Blame(records, runs)
         try:
-            paths = [d.path for d in vault.differences(old, new) if blame.author(d.path, d.old, d.new) == "agent"]
-            text = vault.diff(old, new, paths[:MAX_DIFF_FILES], MAX_DIFF_BYTES) if paths else b""
+            differences = (each for each in vault.differences(old, new) if wanted(os.fsdecode(each.path)))
+            paths = [each.path for each in differences if blame.author(each.path, each.old, each.new) == "agent"]
+            text = vault.diff(old, new, paths[:MAX_DIFF_FILES], MAX_DIFF_BYTES, folder) if paths else b""
         except TimeoutError:
             return ""
         return text[: text.rfind(b"\n") + 1].decode(errors="replace")
@@ -158,8 +139,8 @@ class Workspace:
                 raise TimeoutError
             yield path, status
 
-    def _load(self, name: str, kind: type[_Stored]) -> _Stored | None:
+    def _last_skip(self) -> _Skip | None:
         try:
-            return msgspec.json.decode(load(os.path.join(self.folder, name)), type=kind)
+            return msgspec.json.decode(load(os.path.join(self.folder, "skipped")), type=_Skip)
         except msgspec.DecodeError:
             return None

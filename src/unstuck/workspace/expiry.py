@@ -27,13 +27,13 @@ def expire(keep_days: int) -> None:
 def _sweep(folder: str, cutoff: int) -> None:
     import shutil
 
-    from unstuck.workspace import checkpoints, journal, recorder, rollback, trail
+    from unstuck.workspace import journal, recorder, rollback, trail
     from unstuck.workspace.vault import Vault
 
     if max(_written(os.path.join(folder, name)) for name in (recorder.MANIFEST, "skipped")) < cutoff:
         shutil.rmtree(folder)
         return
-    for part in (trail.FOLDER, checkpoints.RUNS, journal.FOLDER, rollback.PATCHES):
+    for part in (trail.FOLDER, journal.FOLDER, rollback.PATCHES):
         for name in names_in(os.path.join(folder, part)):
             if _written(path := os.path.join(folder, part, name)) < cutoff:
                 os.unlink(path)

@@ -1,40 +1,36 @@
 """Notes what each step found and left, which is how a rollback tells the agent's changes from anyone else's.
 
-This runs on every step, so it starts no process and reads only the files that the step names.
+This runs on every step that writes, so it starts no process and reads only the files that the step names.
 """
 
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 
-from unstuck.evidence.actions.action import Action, Edit, Effect
+from unstuck.evidence.actions.action import Action, Edit
 from unstuck.workspace import trail
 from unstuck.workspace.files import Files, version_of
+from unstuck.workspace.reach import writes_anywhere
 from unstuck.workspace.storage import folder_for
 from unstuck.workspace.unedit import before_edits
 
 MAX_PATHS = 200
 
-_WRITING_EFFECTS: frozenset[Effect] = frozenset({"rewrite", "discard", "stash", "unstash", "install"})
-# The shell turns a path with one of these into others. What it deletes may likewise be a whole folder.
-_EXPANDED = frozenset("*?[{$`")
-_CHECKING_NAMES = ("test", "check", "repro", "verify")
 
-
-def note_steps(root: str, run: str, actions: Sequence[Action], started: float | None = None) -> None:
+def note_steps(root: str, run: str, actions: Sequence[Action], started: float | None = None, cwd: str = "") -> None:
     """Notes the calls that have just run, together if they ran as a batch. Call it before their checkpoint.
 
     Leave out calls that were refused, and edits that failed. `started` is in seconds since 1970. Without it, the calls
-    are taken to have started when the run was last noted, so a note with no calls is due when a prompt arrives.
+    are taken to have started when the run was last noted. Their paths start from `cwd`, or else from the root.
     """
     if not _is_recorded(root):
         return
-    anywhere = any(map(_writes_anywhere, actions))
+    anywhere = any(map(writes_anywhere, actions))
     # Only an editing tool says exactly what it replaced.
     exact = not anywhere and not any(action.shell and action.edits for action in actions)
     edits: dict[str, list[Edit]] = {}
     for edit in (edit for action in actions for edit in action.edits):
-        edits.setdefault(edit.path, []).extend([edit] if exact else [])
+        edits.setdefault(os.path.join(cwd, edit.path), []).extend([edit] if exact else [])
     start = None if started is None else int(started * 1e9)
     left = _sightings(root, edits)
     trail.append(
@@ -54,25 +50,6 @@ def note_end(root: str, run: str, paths: Iterable[str] = (), anywhere: bool = Fa
     if _is_recorded(root):
         left = _sightings(root, dict.fromkeys(paths, ()))
         trail.append(folder_for(root), trail.Ended(time=time.time_ns(), run=run, sightings=left, anywhere=anywhere))
-
-
-def _writes_anywhere(action: Action) -> bool:
-    """Whether the call may change files that it does not name.
-
-    A test, build or lint does not count: it may take minutes, and a person who edits meanwhile must keep that work.
-    Nor does a switch of branches, as the code that it brings is nobody's attempt.
-    """
-    if "switch" in action.effects:
-        return False
-    kinds = {action.kind, *(command.kind for command in action.commands)}
-    scripts = (os.path.basename(c.script or c.runner).lower() for c in action.checks if c.kind == "script")
-    return bool(
-        action.effects & _WRITING_EFFECTS
-        or "other" in kinds
-        or (action.shell and "edit" in kinds and not action.edits)
-        or (action.shell and any(edit.kind == "delete" or _EXPANDED & set(edit.path) for edit in action.edits))
-        or any(not any(word in script for word in _CHECKING_NAMES) for script in scripts)
-    )
 
 
 def _is_recorded(root: str) -> bool:

@@ -69,8 +69,9 @@ class Vault:
             found.append(Difference(path, _version(old_mode, old_blob), _version(new_mode, new_blob)))
         return found
 
-    def diff(self, old: str, new: str, paths: Sequence[bytes], limit: int) -> bytes:
-        return self._git.output("diff-tree", "-p", "--no-renames", old, new, "--", *paths, limit=limit)
+    def diff(self, old: str, new: str, paths: Sequence[bytes], limit: int, folder: str = "") -> bytes:
+        within = [f"--relative={folder}/"] if folder else []
+        return self._git.output("diff-tree", "-p", "--no-renames", *within, old, new, "--", *paths, limit=limit)
 
     def patch(self, old: str, new: str) -> bytes:
         """Complete, for `git apply`."""

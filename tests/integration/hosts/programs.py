@@ -57,6 +57,8 @@ class Codex:
             "model_provider": "scripted",
             "approval_policy": "never",
             "sandbox_mode": "workspace-write",
+            # The sandbox puts an empty `.git` into each folder that may be written to.
+            "sandbox_workspace_write": {"exclude_slash_tmp": True},
             # A login shell would replace PATH with the machine's.
             "allow_login_shell": False,
             "check_for_update_on_startup": False,

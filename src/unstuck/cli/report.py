@@ -1,0 +1,75 @@
+"""`unstuck report`"""
+
+import json
+import os
+from contextlib import suppress
+
+import click
+import msgspec
+
+from unstuck.cli.replaying import options_for, problem_line
+from unstuck.errors import UnstuckError
+from unstuck.hosts.choosing import run_named, runs_at
+from unstuck.hosts.live import LiveRun
+from unstuck.hosts.loop import Loop
+from unstuck.recovery.handoff import handoff
+from unstuck.recovery.report import Report, build_report, pressing_finding, render
+from unstuck.scanning.lookup import find_run
+from unstuck.store import Store, open_store
+from unstuck.workspace import journal, rollback
+
+
+@click.command()
+@click.argument("run_id", metavar="[RUN]", required=False)
+@click.option("--handoff", "as_handoff", is_flag=True, help="Write the brief for a fresh run instead.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
+def report(run_id: str | None, as_handoff: bool, as_json: bool) -> None:
+    """Say what a stuck run tried, why it failed, and the ways on.
+
+    RUN is an id that `status` or `scan` printed, or a recorded file. The default is this project's latest live run.
+
+    Example: unstuck report --handoff > brief.md
+    """
+    if as_handoff and as_json:
+        raise click.UsageError("Choose --handoff or --json.")
+    with open_store() as store:
+        live = _latest(store) if not run_id else None if os.path.exists(run_id) else run_named(store, run_id)
+        facts, text = _on_live(Loop(live), as_handoff) if live else _on_recorded(run_id or "", as_handoff)
+    click.echo(json.dumps(msgspec.to_builtins(facts)) if as_json else text.rstrip("\n"))
+
+
+def _latest(store: Store) -> LiveRun:
+    # A conversation that was opened only to ask for the report has nothing to report on.
+    runs = [live for live in runs_at(store, os.getcwd()) if live.run.steps and live.run.parent is None]
+    if not runs:
+        raise UnstuckError("This project has no live run. `unstuck scan` lists recorded ones: name one of those.")
+    return next((live for live in runs if _has_worked(live)), runs[0])
+
+
+def _has_worked(live: LiveRun) -> bool:
+    standing = live.monitor.standing()
+    return bool(standing.episodes or standing.touched or standing.last_check or live.store.findings(live.run.id))
+
+
+def _on_live(loop: Loop, as_handoff: bool) -> tuple[Report, str]:
+    facts = loop.report(loop.live.run.attended)
+    if not as_handoff:
+        return facts, render(facts)
+    patch = None
+    with suppress(UnstuckError, OSError):  # No checkpoint covers the attempts, or a sandbox guards our state.
+        patch = rollback.keep_patch(loop.workspace, loop.plan_rollback())
+    last = journal.latest(loop.workspace.folder)
+    if patch is None and last and last.run == loop.live.run.id:
+        return facts, handoff(loop.standing, facts, patch=last.patch, rolled_back=True)
+    return facts, handoff(loop.standing, facts, patch=patch)
+
+
+def _on_recorded(run_id: str, as_handoff: bool) -> tuple[Report, str]:
+    options = options_for(None, timeline=True)
+    run, recording = find_run(run_id, options)
+    if recording.problem:
+        click.echo(problem_line(recording), err=True)
+    assert run.standing is not None
+    finding = pressing_finding(run.standing, run.findings)
+    facts = build_report(run.standing, finding, causes=options.settings.causes)
+    return facts, handoff(run.standing, facts) if as_handoff else render(facts)
