@@ -118,7 +118,7 @@ def _step(data: ToolExecutePostData, batch: str, folder: str) -> Step:
 
 def _register() -> None:
     session = _Session()
-    hooks = {
+    hooks: dict[HookType, Callable[..., object]] = {
         HookType.TURN_PRE: session.prompted,
         HookType.GENERATION_POST: session.replied,
         HookType.TOOL_CONFIRM: session.confirm,

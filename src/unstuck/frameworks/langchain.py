@@ -22,7 +22,7 @@ _SHELL_MARKS = pattern(r"(?m)^\[stderr\] ?|\n\nExit code: -?\d{1,10}\Z")
 
 class _State(AgentState):
     # Kept in the graph's state, so that one agent can serve many threads and a checkpointer saves it with each.
-    unstuck: NotRequired[Annotated[dict[str, Any], PrivateStateAttr]]
+    unstuck: NotRequired[Annotated[dict[str, Any], PrivateStateAttr]]  # type: ignore[valid-type, unused-ignore]
 
 
 class UnstuckMiddleware(AgentMiddleware):
