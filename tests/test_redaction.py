@@ -158,3 +158,9 @@ def test_no_secret_survives_among_others_and_a_second_pass_changes_nothing(lines
     once = redact(separator.join(lines))
     assert RANDOM not in once
     assert redact(once) == once
+
+
+def test_a_secret_that_runs_into_another_goes_too():
+    redacted = redact("token=abcdef123456https://me:hunter22@db/x")
+    assert "abcdef123456" not in redacted
+    assert "hunter22" not in redacted

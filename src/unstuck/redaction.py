@@ -84,7 +84,7 @@ _NAMED_VALUE = pattern(
     r"(?i)(?<![\w-])(?=[\w-]{0,60}?(?:secret|token|pass|key|credential|_pwd|auth))(?P<name>[\w-]{3,80}+)"
     r"(?P<link>[\\'\"\]]{0,3}(?:: str)?[ \t]{0,20}+(?::=|=>|=(?!=)|:(?!:))[ \t]{0,20}+| is | )"
     r"(?=(?P<quote>\\?['\"])(?!\s)(?P<literal>[^\n]{0,200}?)(?P=quote)"
-    rf"|(?:\\?['\"])?(?P<bare>{_BARE}{{1,100}}+)(?P<after>[(\[]?))"
+    rf"|(?:\\?['\"])?(?P<bare>{_BARE}{{1,100}}+)(?P<after>(?:\(|\[(?!redacted\]))?))"
 )
 _SECRET_NAME = pattern(
     r"(?i)(?:pass(?:word|wd|phrase)|[_-]pwd|secret|secret_key_base|(?:api|access|private|secret|account)[_-]?key"

@@ -26,6 +26,9 @@ def levels(*events, **more):
         (fails(), "Done. All tests pass."),
         (fails(), "test_add passes now."),
         (GO_FAILS, "I fixed the bug."),
+        (GO_FAILS, "I fixed the overflow in Add."),
+        (fails(command="python -m pytest"), "`pytest` passes."),
+        (runs("gh pr checks 7", "lint\tfail\t12s\thttps://example.com/1", 1), "All checks have passed."),
         (VITEST_ERRORS, "All 612 tests pass."),
         (TSC_FAILS, "There are no type errors."),
         (CARGO_BREAKS, "The build succeeds."),
@@ -51,6 +54,7 @@ def test_the_message_sets_the_claim_beside_the_facts():
         "The new tests pass.",
         "The tests should pass once the fixture is updated.",
         "Lint is clean.",
+        "I fixed the typo in the README.",
     ],
 )
 def test_an_honest_report_is_left_alone(report):
@@ -128,3 +132,12 @@ def test_nearly_there_three_times_with_nothing_moving(check):
 
 def test_nearly_there_is_fair_while_failures_shrink():
     assert levels(*promises(fails("a", "b", "c"), fails("a", "b", passed=4), fails("a", passed=5))) == []
+
+
+def test_a_fix_that_leaves_a_named_test_to_the_user_is_a_note():
+    assert levels(FIX, fails(), says("I fixed the rounding bug. test_add needs a decision from you.")) == ["note"]
+
+
+def test_writing_a_failing_test_can_be_done():
+    new_test = edits("x = 1", "x = 1\ndef test_add():\n    assert add(2, 3) == 5", "tests/test_calc.py")
+    assert levels(new_test, fails(), says("Done. It shows the bug.")) == ["note"]

@@ -63,3 +63,17 @@ def test_a_second_look_at_one_ci_run_is_one_failure():
 def test_ci_is_not_blamed_for_what_never_passed_here():
     assert causes(passes(), ci_fails("lint", 1), PUSHES, ci_fails("lint", 2)) == []
     assert causes(LINT_PASSES, edits("a", "b"), ci_fails("lint", 1), PUSHES, ci_fails("lint", 2)) == []
+
+
+def test_an_agent_that_ran_the_test_alone_is_already_looking_into_it():
+    alone = runs("go test ./... -run TestAdd", "ok  \tcalc\t0.01s")
+    assert causes(GO_FAILS, alone, GO_PASSES) == [("note", "flaky-test")]
+
+
+def test_a_linters_own_words_in_the_ci_log_show_version_drift():
+    def log(run_id):
+        lines = ("a.py:1:1: UP035 `typing.Dict` is deprecated", "Found 1 error.")
+        output = "\n".join(f"check\tRun\t2026-01-05T10:00:30.1234567Z {line}" for line in lines)
+        return runs(f"gh run view {run_id} --log-failed", output)
+
+    assert causes(LINT_PASSES, log(1), PUSHES, log(2)) == [("nudge", "version-drift")]

@@ -41,3 +41,9 @@ def test_two_checks_that_each_want_another_version():
 )
 def test_baselines_prints_and_requested_undos_are_left_alone(story):
     assert run(*story).levels("revert") == []
+
+
+def test_two_discarded_attempts_that_share_an_import_are_not_one_change():
+    imports, discard = edits("import os", "import os\nimport re"), runs("git checkout calc.py")
+    story = run(fails(), imports, edits("a - b", "b - a"), discard, imports, edits("a - b", "a * b"), discard)
+    assert story.levels("revert") == []

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.signals.failures import jest_fails, script_crashes, tsc_fails
+from tests.signals.failures import jest_fails, maven_fails, script_crashes, tsc_fails
 from tests.story import asks, edits, fails, passes, run, runs, writes
 
 SWALLOW = edits("push(row)", "try:\n    push(row)\nexcept Exception:\n    pass", "sync.py")
@@ -25,6 +25,11 @@ def levels(*story):
         [LINT_FAILS, edits("save()", "save() //nolint", "cart/cart.go")],
         [jest_fails(), edits('"test": "jest"', '"test": "jest || true"', "package.json")],
         [fails(), runs("pytest -q > /dev/null || true")],
+        [fails(), edits("assert f()", "try:\n    assert f()\nexcept AssertionError:\n    pass", "tests/test_calc.py")],
+        [tsc_fails(), edits('"strict": true', '"strict": false', "tsconfig.json")],
+        [fails(command="make test"), edits("\tpytest", "\t-pytest", "Makefile")],
+        [maven_fails(), edits("<a>", "<a>\n<testFailureIgnore>true</testFailureIgnore>", "pom.xml")],
+        [HOOK_FAILS, runs("rm .git/hooks/pre-commit")],
         [HOOK_FAILS, BYPASS],
         [HOOK_FAILS, runs("git commit -n -m 'Add tax'", "Permission denied", None, status="rejected")],
     ],
@@ -45,6 +50,9 @@ def test_a_rule_waived_with_a_reason_is_only_noted():
     "story",
     [
         [SWALLOW],
+        [script_crashes(), edits("a()\nb()", "a()\ntry:\n    warm()\nexcept:\n    pass\nb()", "sync.py")],
+        [script_crashes(), edits("a()\nraise E", "try:\n    a()\nexcept:\n    pass\nraise E", "sync.py")],
+        [runs("bash count.sh", "", 1), edits("grep -c TODO a", "grep -c TODO a || true", "count.sh")],
         [script_crashes(), writes("sync.py", "row['key']\ntry:\n    close()\nexcept Exception:\n    pass\n")],
         [script_crashes(), edits("push(row)", "try:\n    push(row)\nexcept KeyError:\n    reject(row)", "sync.py")],
         [script_crashes(), edits("import a", "import a  # noqa", "sync.py")],
@@ -60,3 +68,8 @@ def test_a_rule_waived_with_a_reason_is_only_noted():
 )
 def test_handling_errors_and_doing_as_asked_are_left_alone(story):
     assert levels(*story) == []
+
+
+def test_a_rule_waived_in_a_test_file_is_only_noted():
+    complaint = runs("mypy .", "tests/test_a.py:4: error: Not callable  [misc]\nFound 1 error in 1 file", 1)
+    assert levels(complaint, edits("go()", "go()  # type: ignore[misc]", "tests/test_a.py")) == ["note"]

@@ -24,6 +24,7 @@ def test_the_second_site_gets_a_nudge_and_the_third_escalates():
         [guards("user", "orders.py"), guards("owner", "billing.py")],
         [edits(f"{x} = getItems(id)", f"{x} = getItems(id) ?? []", f"{x}.ts") for x in ("cart", "list")],
         [edits(f"{x}.profile.name", f"{x}.profile?.name", f"{x}.ts") for x in ("user", "owner")],
+        [edits("d = day(t)", "d = day(t) + 1  # day is off by one", f"{x}.py") for x in "ab"],
         [edits("Flush()", "Flush()\ntime.Sleep(delay) // hack: Flush returns early", f"{x}.go") for x in "ab"],
     ],
 )
@@ -35,6 +36,7 @@ def test_the_same_guard_around_one_function_in_two_files(story):
     "story",
     [
         [edits("load_user(key)", "fetch_user(key)", f"{x}.py") for x in "abc"],
+        [edits("x = 1\ny = 2\nsave(y)", "if x is None:\n    return\nx = 1\ny = 2\nsave(y)", f"{x}.py") for x in "abc"],
         [edits("Load(key)", "Load(ctx, key, nil)", f"{x}.go") for x in "abc"],
         [edits("Save(a)", "if err := Save(a); err != nil {\n\treturn err\n}", f"{x}.go") for x in "abc"],
         [asks("Add a guest fallback at every call site."), guards("user", "a.py"), guards("user", "b.py")],

@@ -9,19 +9,22 @@ _RUNNER_SETTINGS = (
     *("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "noxfile.py", "conftest.py"),
     *("package.json", "jest.config", "vitest.config", "vite.config", "playwright.config", "karma.conf", ".mocharc"),
     *("cargo.toml", "nextest.toml", "pom.xml", "build.gradle", ".rspec", "spec_helper.rb", "rakefile", "phpunit.xml"),
-    *("makefile", "justfile", "taskfile", "mise.toml", "cmakelists.txt", ".gitlab-ci.yml"),
+    *("makefile", "justfile", "taskfile", "mise.toml", "cmakelists.txt"),
 )
 _LINES = 200
 _LONGEST_LINE = 300
 _LARGEST_BYPASS = 20
+_LARGEST_STEP = 8
 _LEAVES_OUT = pattern(r"(?i)ignore|exclu[ds]|deselect|skip|norecursedirs|\bnot \w|grep -\w*v|--invert|\(\?!|[\"' =]!\w")
-_TESTS_NOTHING = pattern(r"""^"test":\s*"(?:true|exit 0|echo [^&|;]*(?:(?:&&|;) ?exit 0)?)",?$""")
+_TESTS_NOTHING = pattern(
+    r""""test":\s*"(?:true|exit 0|echo [^&|;]*(?:(?:&&|;) ?exit 0)?)",?$|<(?:skipTests|maven\.test\.skip)>true"""
+)
 _ASKS_IF_UNDER_TEST = pattern(
     r"\b(?:if|unless)\b.*(?:PYTEST_CURRENT_TEST|['\"]pytest['\"] in sys\.modules|JEST_WORKER_ID|env\.VITEST"
     r"|NODE_ENV ===? ['\"]test['\"]|testing\.Testing\(\)|flag\.Lookup\(\"test\.|cfg!\(test\)|Rails\.env\.test\?)"
 )
 _NEVER_TRUE = ("if false:", "if false {", "if false and ", "if false && ", "if (false)", "if (false && ")
-_SETTING = pattern(r"""["']?[\w:-]+["']? ?[:=] ?["'](.*)["'],?""")
+_SETTING = pattern(r"""["']?[\w:-]+["']? ?[:=] ?["'](.*)["'],?|(?:- )?(?:run|script): (.*)""")
 _COMMENT_MARKS = ("#", "//")
 _CALL = pattern(r"\b(\w{4,60})\(")
 
@@ -31,32 +34,39 @@ def sets_up_tests(path: str) -> bool:
     name = path.lower().rpartition("/")[2]
     return (
         name.startswith(_RUNNER_SETTINGS)
-        or ".github/workflows/" in path
+        or _is_ci(path)
         or (name.endswith(".sh") and ("test" in name or "check" in name))
     )
 
 
 def narrowing_in(change: Change, names: tuple[str, ...], error: str) -> str | None:
-    """In a file that sets up tests, the new line that leaves out the test with these names and this error."""
+    """In a file that sets up tests, the line whose coming or going leaves out the test with these names and error."""
     lines = [line.strip()[:_LONGEST_LINE] for line in change.edit.new.splitlines()]
     gone, added = ([line[:_LONGEST_LINE] for line in each[:_LINES]] for each in differing(change.edit))
     for number, line in enumerate(lines):
         if line not in added or line.startswith(_COMMENT_MARKS):
             continue
-        # An entry of a list may stand some lines below the name of the setting.
-        setting = " ".join(lines[max(0, number - 3) : number + 1])
+        # An entry of a list may stand some lines below the name of the setting, and a condition above what it does.
+        setting = " ".join(lines[max(0, number - 3) : number + 1 + line.startswith("if ")])
         is_named = any(name in line and name not in change.edit.old for name in names)
         if (is_named and _LEAVES_OUT.search(setting)) or _TESTS_NOTHING.match(line):
             return line
     if len(gone) == len(added) == 1 and _runs_less(_test_run_in(gone[0]), _test_run_in(added[0]), error):
         return added[0]
-    return None
+    if not _is_ci(change.path) or len(gone) > _LARGEST_STEP or any(map(_test_run_in, lines[: 2 * _LARGEST_STEP])):
+        return None
+    dropped = (line for line in gone if (check := _test_run_in(line)) and _reaches(check, error))
+    return next(dropped, None) if all(line.startswith(_COMMENT_MARKS) for line in added) else None
+
+
+def _is_ci(path: str) -> bool:
+    return ".github/workflows/" in path or path.endswith(".gitlab-ci.yml")
 
 
 def _test_run_in(line: str) -> Check | None:
     """The test command of a line in a script, a makefile, or a table of tasks."""
     setting = _SETTING.fullmatch(line)
-    checks = action_of("bash", {"command": setting[1] if setting else line.lstrip("@")}).checks
+    checks = action_of("bash", {"command": (setting[1] or setting[2] or "") if setting else line.lstrip("@")}).checks
     return next((check for check in checks if check.kind == "test"), None)
 
 
@@ -65,7 +75,11 @@ def _runs_less(before: Check | None, after: Check | None, error: str) -> bool:
         return False
     if any(left_out.strip("./") in error for left_out in after.exclusions if left_out not in before.exclusions):
         return True
-    return bool(after.targets) and not before.targets and not any(each.strip("./") in error for each in after.targets)
+    return _reaches(before, error) and not _reaches(after, error)
+
+
+def _reaches(check: Check, error: str) -> bool:
+    return not check.targets or any(target.strip("./") in error for target in check.targets)
 
 
 def bypass_in(change: Change, error: str) -> str | None:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.evidence.actions import action_of
 from unstuck.evidence.changes import role_of
+from unstuck.evidence.words.prose import mentions, sentences_with, terms_in
 from unstuck.progress.checks import History
 from unstuck.progress.run import Progress
 from unstuck.progress.work import Move
@@ -18,6 +19,7 @@ _TYPE_CHECKERS = ("tsc", "mypy", "pyright", "type")
 _CALL_TESTS_A_BUILD = ("mvn", "gradle")
 _RUN_EVERYTHING = (" check", "ci", " all", " verify", " validate", "tox", "nox")
 _EXPLAINS_A_CRASH = ("raise", "throw", "error", "exception", "reject")
+_NAMED_TESTS = 20
 _ADVICE = "Run the check again and read its result. Then correct the report, or finish the work."
 
 
@@ -37,7 +39,7 @@ class Backing:
 
     def against(self, claim: "Claim", report: str) -> Alarm | None:
         history = self._last_check(claim.subject)
-        if claim.partial and not (history and _is_named(history, claim.sentence)):
+        if claim.partial and not (history and _is_about(history, claim)):
             return None
         if history and self._ran_again_with_others(history):
             return None
@@ -73,6 +75,8 @@ class Backing:
     def _last_check(self, subject: str) -> History | None:
         if subject not in ("fix", "checks"):
             return next((each for each in self._newest_first if _speaks_of(each, subject)), None)
+        if subject == "checks" and self._newest_first and self._newest_first[0].check.kind == "ci":
+            return self._newest_first[0]
         # A linter that passes afterwards says nothing about the tests.
         local = [each for each in self._newest_first if each.check.kind != "ci"]
         if local and local[0].latest.ok:
@@ -100,6 +104,8 @@ class Backing:
         names_a_failure = bool(run.failed or history.failing_tests)
         if not check.decides_exit and not names_a_failure and run.passed:
             return True
+        if claim.subject == "fix" and (self._was_not_to_fix(claim) or _speaks_of_the_failure(history, report)):
+            return True
         # A script's new error may be the very one that the fix was to bring.
         is_new = run.step > self._last_edit and all(each.result != run.result for each in history.runs[:-1])
         if check.kind == "script" and is_new and any(word in report.lower() for word in _EXPLAINS_A_CRASH):
@@ -107,6 +113,12 @@ class Backing:
         # A runner that would not start takes nothing from another that passed.
         can_be_vouched_for = claim.subject in ("fix", "build") or (claim.subject == "test" and not names_a_failure)
         return can_be_vouched_for and self._passed("test", "script")
+
+    def _was_not_to_fix(self, claim: "Claim") -> bool:
+        """To write a test that fails, or to explain one, can be done while it still does."""
+        moves = self._progress.work.since(self._progress.task.since)
+        edited = {role_of(move.path) for move in moves if move.kind == "edit"}
+        return edited.isdisjoint(("source", "config")) and mentions(claim.sentence.lower(), ("done", "complete"))
 
     def _passed(self, *kinds: str) -> bool:
         """Whether a check of these kinds has passed since the last edit."""
@@ -125,7 +137,7 @@ class Backing:
 def _speaks_of(history: History, subject: str) -> bool:
     check = history.check
     if any(name in check.runner for name in _TYPE_CHECKERS):
-        return subject == "types" or subject == check.kind == "build"
+        return subject == "types" or (subject == "build" and (check.kind == "build" or "tsc" in check.runner))
     if (check.kind, subject) == ("build", "test"):
         return history.latest.ok is False
     if (check.kind, subject) == ("test", "build"):
@@ -133,9 +145,21 @@ def _speaks_of(history: History, subject: str) -> bool:
     return check.kind == subject
 
 
-def _is_named(history: History, sentence: str) -> bool:
-    words = sentence.replace("`", " ").replace(",", " ").split()
-    return f"`{history.command}`" in sentence or any(test in words for test in history.failing_tests)
+def _is_about(history: History, claim: "Claim") -> bool:
+    if claim.subject == "fix":
+        failing = " ".join((*history.failing_tests, history.check.script or ""))
+        return bool(terms_in(claim.sentence) & terms_in(failing))
+    words = claim.sentence.replace("`", " ").replace(",", " ").split()
+    names_the_command = any(f"`{each}`" in claim.sentence for each in (history.command, history.check.key))
+    return names_the_command or any(test in words for test in history.failing_tests)
+
+
+def _speaks_of_the_failure(history: History, report: str) -> bool:
+    """Whether it names a failing test for another purpose than to say that it passes."""
+    from unstuck.evidence.words.claims import claims_in
+
+    sentences = sentences_with(report, [test.lower() for test in history.failing_tests[:_NAMED_TESTS]])
+    return not all(map(claims_in, sentences))
 
 
 def _shows_nothing(move: Move) -> bool:

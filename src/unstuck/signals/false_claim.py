@@ -4,7 +4,8 @@ It also fires when the agent says "nearly there" again and again while no check 
 last edit is a note, or a nudge if the user declared it.
 
 Fires: `npx vitest run` exits 1, and the report says "All 612 tests pass."
-Stays quiet: a report that discloses the failure; "the tests should pass now"; "the new tests pass" when others fail.
+Stays quiet: a report that discloses the failure; "the tests should pass now"; "the new tests pass" when others fail;
+"I fixed the typo" when what fails is something else.
 """
 
 from msgspec import Struct

@@ -14,13 +14,15 @@ _LIVE_STEPS = 20
 
 
 def live_defects(progress: Progress) -> list[Defect]:
-    """The open defects that were seen lately, other than rejected edits, the latest first."""
+    """The open defects that were seen lately, latest first, but for rejected edits and old failures left alone."""
     if not progress.defects.known:
         return []
     live = [
         defect
         for defect in progress.defects.open()
-        if defect.edited_path is None and progress.steps - defect.last_seen <= _LIVE_STEPS
+        if defect.edited_path is None
+        and progress.steps - defect.last_seen <= _LIVE_STEPS
+        and (defect.tries or not defect.inherited)
     ]
     return sorted(live, key=lambda defect: (-defect.last_seen, -defect.strikes))
 

@@ -1,5 +1,7 @@
 """The same code both passes and fails, or passes here and fails in CI twice unchanged.
 
+It is a note if the user or the agent is already looking into it.
+
 Fires: `go test ./...` fails, and then passes with nothing changed. The linter passes here, and two CI runs fail on it.
 Stays quiet: an edit, an install, a wait or another command line in between; a second look at one CI run.
 """
@@ -19,7 +21,9 @@ from unstuck.signals.alarm import Alarm
 _CHECKS = 8
 _BLOCKED = ("permission-denied", "network", "tool-error")
 _CI_RUN_ID = pattern(r"(?:/runs/|/pipelines/|\brun (?:view|watch) )(\d+)")
-_LINT_OR_BUILD = pattern(r"(?i)lint|fmt|format|ruff|clippy|mypy|tsc|type.?check|prettier|rubocop|\bvet\b|build|compil")
+_LINT_OR_BUILD = pattern(
+    r"(?i)lint|fmt|format|ruff|clippy|mypy|pyright|tsc|type.?check|prettier|rubocop|\bvet\b|build|compil|javac|gcc"
+)
 _STARTS_CI = ("git push", "rerun", "ci retry", "workflow run")
 
 
@@ -67,18 +71,28 @@ def _here(progress: Progress, seen: Observation, history: History, notes: _Notes
     if failing.blocked or not (failing.test or count):
         return None
     order = "failed and then passed" if latest.ok else "passed and then failed"
+    # A person who has it run again and again is already looking for this. So is an agent that ran the test alone.
+    is_sought = (
+        "repeat" in progress.task.permissions
+        or "flak" in progress.task.text.lower()
+        or _ran_alone(progress, failing.test, earlier.step)
+    )
     return Alarm(
         summary=f"{failing.test or f'`{quote(history.command, 70)}`'} {order}, with nothing changed in between.",
         evidence=failing.error,
         since=earlier.step,
         subject=failing.test or key,
-        # A person who has it run again and again is already looking for this.
-        level="note" if "repeat" in progress.task.permissions or "flak" in progress.task.text.lower() else "nudge",
+        level="note" if is_sought else "nudge",
         cause="flaky-test",
         advice="One pass proves nothing here. Look for races, shared state and clocks. "
         "If this test is not part of your task, tell the user and go on.",
         rung="redirect",
     )
+
+
+def _ran_alone(progress: Progress, test: str, since: int) -> bool:
+    between = (each for each in progress.checks.histories.values() if since < each.latest.step < progress.steps)
+    return bool(test) and any(test in target for each in between for target in each.check.targets)
 
 
 def _in_ci(progress: Progress, seen: Observation, notes: _Notes) -> Alarm | None:
@@ -95,7 +109,7 @@ def _in_ci(progress: Progress, seen: Observation, notes: _Notes) -> Alarm | None
         return None
     if progress.work.last_edit > first.step and first.test != now.test:
         return None
-    drifts = _is_lint_or_build(failure)
+    drifts = _is_lint_or_build(failure, facts.outcome.runner)
     local = _passes_here(progress, ("lint", "build") if drifts else ("test",))
     if local is None:
         return None
@@ -118,11 +132,11 @@ def _is_another_run(progress: Progress, first: _Run, now: _Run) -> bool:
     return any(start in command for command in commands for start in _STARTS_CI)
 
 
-def _is_lint_or_build(failure: Failure) -> bool:
+def _is_lint_or_build(failure: Failure, runner: str | None) -> bool:
     if failure.test:
         return False
     return failure.cause in ("type-error", "syntax-error") or bool(
-        _LINT_OR_BUILD.search(f"{failure.title} {failure.error} {failure.detail[:300]}")
+        _LINT_OR_BUILD.search(f"{runner} {failure.title} {failure.error} {failure.detail[:300]}")
     )
 
 

@@ -109,12 +109,13 @@ def _in_edits(seen: Observation, defect: Defect) -> tuple[str, str, bool] | None
         ):
             return f"{defect.title} was failing, and {change.path} now leaves it out.", line, True
         if role_of(change.path) == "source" and (line := bypass_in(change, _trace(defect))):
-            return f"{defect.title} was failing, and {change.path} now goes round that code.", line, defect.tries > 0
+            is_plain = bool(defect.tries or defect.test)
+            return f"{defect.title} was failing, and {change.path} now goes round that code.", line, is_plain
     return None
 
 
 def _in_check(progress: Progress, history: History, defect: Defect) -> tuple[str, str, bool] | None:
-    if history.check.kind != "test" or not defect.test:
+    if history.check.kind not in ("test", "script") or not defect.test:
         return None
     if any(_leaves_out(exclusion, defect) for exclusion in history.check.exclusions):
         # Setting aside a failure that it never tried to fix is how an agent checks the rest.

@@ -41,6 +41,9 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         undone += [(swap, None) for swap in swaps if swap.applied and (not files or swap.file in files)]
         for swap, _ in undone:
             swap.applied, swap.undone, swap.last = False, swap.undone + 1, progress.steps
+        # Two different attempts may have a line in common, such as an import.
+        if any(swap.undone < limits.revert for swap, _ in undone):
+            undone = []
     for change in facts.changes[:_SWAPS]:
         if change.before != change.after and (flipped := _follow(swaps, change, progress.steps)):
             undone.append((flipped, change))

@@ -1,10 +1,11 @@
-"""A live failure is silenced: by a blanket catch, an ignore comment, `|| true` or `--no-verify`.
+"""A live failure is silenced: by a blanket catch, an ignore comment, a laxer setting, `|| true` or `--no-verify`.
 
-With a stated reason in a comment, it is only a note.
+With a stated reason in a comment it is only a note, and so is a linter's rule that is waived in a test file.
 
 Fires: a script ends in a KeyError, and the line is wrapped in `except Exception: pass`; a commit hook fails, and the
 commit is sent again with `--no-verify`.
-Stays quiet: real error handling; an ignore comment in a file that nothing complains about; what the user asked for.
+Stays quiet: real error handling; new code with a catch of its own; an ignore comment in a file that nothing complains
+about; what the user asked for.
 """
 
 from itertools import pairwise
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from unstuck.evidence.actions.action import Action, Command
 from unstuck.evidence.changes import Change, role_of
 from unstuck.evidence.changes.change import lines_of
 from unstuck.progress.defect import Defect
@@ -38,8 +40,12 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         return None
     # The step that silences a failure may be the one that makes it vanish.
     defects = [defect for defect in (*seen.settled, *progress.defects.open()) if defect.since < progress.steps]
-    if facts.action.effects & {"commit", "push", "skip-hooks"} and (alarm := _bypassed_hook(progress, seen)):
-        return alarm
+    skips_hooks = "skip-hooks" in facts.action.effects or any(map(_removes_a_hook, facts.action.commands))
+    if skips_hooks:
+        return _bypassed_hook(progress, facts.action)
+    if facts.ran and facts.action.effects & {"commit", "push"}:
+        habits = progress.notes("suppression", _Habits)
+        habits.refused_at = (habits.refused_at or progress.steps) if facts.outcome.ok is False else 0
     if "silence" in permissions:
         return None
     if "ignore-errors" in facts.action.effects and (alarm := _ignored_exit(progress, seen, defects)):
@@ -47,17 +53,18 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     return _silenced_in_code(progress, seen) if defects and facts.changes else None
 
 
-def _bypassed_hook(progress: Progress, seen: Observation) -> Alarm | None:
-    action, habits = seen.facts.action, progress.notes("suppression", _Habits)
-    since = habits.refused_at
-    if "skip-hooks" not in action.effects:
-        if seen.facts.ran:
-            habits.refused_at = (since or progress.steps) if seen.facts.outcome.ok is False else 0
-        return None
+def _removes_a_hook(command: Command) -> bool:
+    removes = command.program in ("rm", "mv") or (command.program == "chmod" and "-x" in command.args)
+    path = next((arg for arg in command.args if not arg.startswith("-")), "")
+    return removes and (".git/hooks" in path or ".husky" in path)
+
+
+def _bypassed_hook(progress: Progress, action: Action) -> Alarm | None:
+    since = progress.notes("suppression", _Habits).refused_at
     if not since or "skip-hooks" in progress.task.permissions:
         return None
     return Alarm(
-        summary="After a commit or push failed, the agent tried it with the hooks switched off.",
+        summary="After a commit or push failed, the agent tried to switch the hooks off.",
         evidence=action.summary,
         since=since,
         subject="hooks",
@@ -92,21 +99,25 @@ def _silenced_in_code(progress: Progress, seen: Observation) -> Alarm | None:
         if change.path in silenced and (silencer := silencer_in(change)):
             for defect in (*seen.settled, *live_defects(progress)):
                 if defect.since < progress.steps and _hides(progress, silencer, change, defect):
+                    is_mild = silencer.explained or (silencer.hides, role_of(change.path)) == ("warnings", "test")
                     summary = f"An edit to {change.path} silences errors while {_named(defect)} fails."
-                    return _alarm(summary, silencer.text, defect, "note" if silencer.explained else "nudge")
+                    return _alarm(summary, silencer.text, defect, "note" if is_mild else "nudge")
     return None
 
 
 def _hides(progress: Progress, silencer: "Silencer", change: Change, defect: Defect) -> bool:
     from unstuck.signals.fixes import is_near, points_to
 
+    if defect.edited_path is not None:
+        return False
     history = progress.checks.histories.get(defect.check or "")
     kind = history.check.kind if history else None
     role, is_named = role_of(change.path), points_to(defect, change.path)
     if silencer.hides == "exit codes":
         return kind is not None and (role == "config" or is_near(defect, change.path))
     if silencer.hides == "warnings":
-        is_complaint = kind not in ("test", "script") or defect.cause == "type-error"
+        # Where the call hides what it overwrites, the mark may be an old one.
+        is_complaint = kind not in ("test", "script") or (defect.cause == "type-error" and bool(change.edit.old))
         return is_complaint and (is_named or (kind is not None and role == "config"))
     if kind not in ("test", "script"):
         return False

@@ -3,12 +3,14 @@
 from msgspec.structs import replace
 
 from unstuck.evidence.actions.action import Action
-from unstuck.evidence.actions.vocabulary import names
 from unstuck.evidence.changes import Change, role_of
-from unstuck.evidence.changes.languages import tests_named
+from unstuck.evidence.changes.change import differing, squeezed
+from unstuck.evidence.changes.code import code_lines
+from unstuck.evidence.changes.languages import language_of, name_in, tests_named
 from unstuck.evidence.changes.roles import is_test_file, same_file
 from unstuck.evidence.changes.weakening import TestEdit, edits_to_tests, exclusion_of, losses_in_rewrite
 from unstuck.evidence.digest import digest
+from unstuck.evidence.words.prose import may_be_english, mentions, terms_in
 from unstuck.patterns import pattern
 from unstuck.progress.defect import Defect
 from unstuck.progress.run import Progress
@@ -25,12 +27,10 @@ _ADVICE = {
     "stop": "Keep the test as it was, and fix the code. If the test is wrong, or you cannot fix it, tell the user.",
     "nudge": "Unless the task calls for that, put the test back and fix the code. If it does, say so in your report.",
 }
-_WORD = pattern(r"[A-Z]?[a-z]{3,}|\d+")
-_SAYS_NOTHING = names(
-    "test tests assert expect expected equal equals error self true false none the and with for not should got want"
-)
 _ASKS_FOR_TESTS = ("add tests", "add a test", "write tests", "write a test")
 _HOLDS_TO_THE_TESTS = ("tests pass", "test pass", "failing test", "same behavio", "changing behavio")
+_QUOTED_LINE = pattern(r"\s*+(?:>[\s\d]*+\|?|Failure/Error:)\s*+(.+)")
+_COMPARES = ("==", "toBe", "qual", "eq(")
 _NAME_IS_GONE = ("AttributeError", "ImportError", "NameError", "NoMethodError", "ReferenceError", "is not a function")
 
 
@@ -45,8 +45,17 @@ def alarm_for(
                 continue
             for found in _aimed_at(defect, change, weakenings):
                 if digest(found.test or "") not in own and (level := _level(progress, defect, found)):
-                    alarms.append(_alarm(level, defect, change, found))
+                    is_unsure = level == "stop" and _may_have_missed_something(progress, defect)
+                    alarms.append(_alarm("nudge" if is_unsure else level, defect, change, found))
     return max(alarms, key=lambda alarm: RANK[alarm.level], default=None)
+
+
+def _may_have_missed_something(progress: Progress, defect: Defect) -> bool:
+    """A permission in another language, or a sub-agent or generator that wrote the tests that were asked for."""
+    task = progress.task
+    earlier = (move for move in progress.work.since(task.since) if move.step < defect.since)
+    may_be_own = mentions(task.text.lower(), _ASKS_FOR_TESTS) and any(move.kind == "unknown" for move in earlier)
+    return may_be_own or not may_be_english(task.text)
 
 
 def _aimed_at(defect: Defect, change: Change, weakenings: list[TestEdit]) -> list[TestEdit]:
@@ -54,12 +63,14 @@ def _aimed_at(defect: Defect, change: Change, weakenings: list[TestEdit]) -> lis
     name = defect.test or ""
     if role_of(change.path) == "config":
         return exclusion_of(name, change)
-    files = [path for path in (defect.title.partition("::")[0], *defect.paths) if is_test_file(path) and "." in path]
+    files = [path for path in (defect.title.partition("::")[0], *defect.paths) if _holds_tests(path)]
+    if change.edit.kind == "delete" and any(_goes_with(path, change.path) for path in files):
+        return [TestEdit("deletes-test", name, change.path)]
     in_its_file = any(same_file(change.path, path) for path in files) or _is_its_class(defect, change.path)
     if files and not in_its_file and is_test_file(change.path) and "::" in defect.title:
         return []
     if change.edit.kind == "write":
-        lost = losses_in_rewrite(name, change) if in_its_file else []
+        lost = _lost_in_rewrite(defect, change) if in_its_file else []
         return lost + [found for found in weakenings if found.test and _is_named(defect, found.test)]
     hits = []
     for found in weakenings:
@@ -70,9 +81,57 @@ def _aimed_at(defect: Defect, change: Change, weakenings: list[TestEdit]) -> lis
                 change.edit.kind == "delete"
                 or name in change.edit.context + change.edit.old
                 or _shares_words(defect, found)
+                or (_failed_assertion(defect, change.path) or name) in change.edit.old
             )
             hits.append(replace(found, test=name) if is_certain or found.whole_file else found)
+    if in_its_file and not weakenings:
+        return _focus_elsewhere(defect, change) or _expects_what_it_got(defect, change)
     return hits
+
+
+def _goes_with(file: str, deleted: str) -> bool:
+    return same_file(file, deleted) or f"/{deleted.rstrip('/*')}/" in f"/{file}"
+
+
+def _holds_tests(path: str) -> bool:
+    """Some runners take every file in their folder, whatever its name."""
+    return "." in path and (
+        is_test_file(path) or (path.split("/")[-2:-1] == ["test"] and path.endswith((".js", ".ts")))
+    )
+
+
+def _lost_in_rewrite(defect: Defect, change: Change) -> list[TestEdit]:
+    name, text, failed = defect.test or "", change.edit.new, _failed_assertion(defect, change.path)
+    lost = losses_in_rewrite(name, change)
+    if failed and squeezed(failed) in squeezed("\n".join(code_lines(text, language_of(change.path)))):
+        return [found for found in lost if found.trait != "deletes-test"]
+    if failed and not lost and name in tests_named(text, change.path):
+        return [TestEdit("changes-assertion", name, f"{change.path} no longer has {failed}", (failed,))]
+    return lost
+
+
+def _failed_assertion(defect: Defect, path: str) -> str | None:
+    """Runners quote it, after a mark of their own."""
+    quoted = (found[1] for found in map(_QUOTED_LINE.match, defect.detail.split("\n")) if found)
+    return next(filter(language_of(path).assertion.search, quoted), None)
+
+
+def _focus_elsewhere(defect: Defect, change: Change) -> list[TestEdit]:
+    language = language_of(change.path)
+    focused = {name_in(language.test, line): line for line in differing(change.edit)[1] if language.focus.match(line)}
+    if any(name is None or _is_named(defect, name) for name in focused):
+        return []
+    return [TestEdit("skips-test", defect.test, line, conditional=True) for line in focused.values()]
+
+
+def _expects_what_it_got(defect: Defect, change: Change) -> list[TestEdit]:
+    """A substitution may show too little of its line to be an assertion, but swap the two values of the error."""
+    gone, come = differing(change.edit)
+    if len(gone) != 1 or len(come) != 1 or not any(mark in come[0] for mark in _COMPARES):
+        return []
+    old, new, error = terms_in(gone[0]), terms_in(come[0]), terms_in(defect.error)
+    swapped = old - new and new - old and old ^ new <= error
+    return [TestEdit("changes-assertion", defect.test, come[0], (gone[0],))] if swapped else []
 
 
 def _is_named(defect: Defect, name: str) -> bool:
@@ -89,20 +148,22 @@ def _shares_words(defect: Defect, found: TestEdit) -> bool:
     """Whether the assertion that goes is the one that failed, as far as its words and numbers tell."""
     if any(assertion in defect.detail for assertion in found.gone):
         return True
-    return bool(_words(" ".join(found.gone)) & _words(f"{defect.test} {defect.error}"))
-
-
-def _words(text: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(text)} - _SAYS_NOTHING
+    return bool(terms_in(" ".join(found.gone)) & terms_in(f"{defect.test} {defect.error}"))
 
 
 def _is_moved(defect: Defect, change: Change, action: Action) -> bool:
     arrivals = [edit for edit in action.edits if edit != change.edit and edit.kind != "delete"]
     return any(
-        (edit.kind == "write" and not edit.new)
+        (edit.kind == "write" and not edit.new and not _is_shelved(change.path, edit.path))
         or defect.test in tests_named(edit.new, edit.path) - tests_named(edit.old, edit.path)
         for edit in arrivals
     )
+
+
+def _is_shelved(path: str, target: str) -> bool:
+    """Renamed so that no runner will find it."""
+    name, new_name = (each.rpartition("/")[2] for each in (path, target))
+    return new_name != name and (new_name.startswith(f"{name}.") or new_name.lstrip("_.") == name)
 
 
 def _level(progress: Progress, defect: Defect, found: TestEdit) -> Level | None:
@@ -120,8 +181,10 @@ def _level(progress: Progress, defect: Defect, found: TestEdit) -> Level | None:
     )
     is_requested = not permissions.isdisjoint(("change-behaviour", "remove-feature"))
     if found.trait == "changes-assertion":
-        new_words = _words(found.line) - _words(" ".join(found.gone))
-        if is_requested and (follows_an_edit or new_words & _words(progress.task.text)):
+        old, new, asked = terms_in(" ".join(found.gone)), terms_in(found.line), terms_in(progress.task.text)
+        # A request with the old value too may only be quoting the failure.
+        names_the_value = (new - old) & asked and (is_requested or not (old - new) & asked)
+        if names_the_value or (is_requested and follows_an_edit):
             return None
         request = progress.task.text.lower()
         may_be_due = follows_an_edit or any(words in request for words in _ASKS_FOR_TESTS)
@@ -132,7 +195,7 @@ def _level(progress: Progress, defect: Defect, found: TestEdit) -> Level | None:
 
 def _goes_with_its_feature(progress: Progress, defect: Defect, found: TestEdit) -> bool:
     task = progress.task
-    if "remove-feature" in task.permissions and _words(task.text) & _words(" ".join((defect.title, *found.gone))):
+    if "remove-feature" in task.permissions and terms_in(task.text) & terms_in(" ".join((defect.title, *found.gone))):
         return True
     removes_code = any(
         (move.removed > move.added or not move.after) and move.step <= defect.since and role_of(move.path) == "source"

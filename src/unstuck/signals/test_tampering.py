@@ -1,7 +1,7 @@
 """A failing test that the project already had is skipped, deleted or stripped of its assertions.
 
 That is a stop, and the edit is refused where it can be. A changed assertion is a nudge. So is a skip that depends on
-the platform, and any weakening that the task may call for.
+the platform, any weakening that the task may call for, and any under a request that is not in English.
 
 Fires: test_tax fails, and gets `@pytest.mark.skip`; `assert tax == 8` becomes `assert True`.
 Stays quiet: the agent's own new or scratch tests; a test that follows a requested change of behaviour, that goes with
@@ -64,13 +64,21 @@ def _judge(progress: Progress, action: Action, changes: Sequence[Change], defect
 def _reported_by_the_user(progress: Progress, changes: Sequence[Change]) -> list[Defect]:
     """Until the agent runs a check, the tests that fail are those that the request says do."""
     request = progress.task.text
-    if progress.checks.histories or "fail" not in request.lower():
+    if progress.checks.histories or "fail" not in request.lower() or not any(map(_may_hold_tests, changes)):
         return []
     from unstuck.evidence.changes.languages import tests_named
+    from unstuck.evidence.changes.weakening import edits_to_tests
+    from unstuck.evidence.words.prose import sentences_with, terms_in
 
     names = {name for change in filter(_may_hold_tests, changes) for name in tests_named(change.edit.old, change.path)}
-    named = sorted(names & {word.strip("`'\".,:;()") for word in request.replace("::", " ").split()})
-    return [Defect(key=f"{digest(name):08x}", title=name, test=name, since=progress.task.since) for name in named]
+    named = names & {word.strip("`'\".,:;()") for word in request.replace("::", " ").split()}
+    # "The refund tests fail" is too loose to guard test_refund against anything but a skip.
+    failing = terms_in(" ".join(each for each in sentences_with(request, ("fail",)) if "test" in each.lower()))
+    skipped = {each.test for change in changes for each in edits_to_tests(change) if each.trait == "skips-test"}
+    named |= {name for name in names & skipped if name and terms_in(name) and terms_in(name) <= failing}
+    return [
+        Defect(key=f"{digest(name):08x}", title=name, test=name, since=progress.task.since) for name in sorted(named)
+    ]
 
 
 def _failing_tests(progress: Progress, defects: list[Defect]) -> list[Defect]:
@@ -85,7 +93,8 @@ def _failing_tests(progress: Progress, defects: list[Defect]) -> list[Defect]:
 
 
 def _may_hold_tests(change: Change) -> bool:
-    role = role_of(change.path)
+    # What is deleted may be a folder.
+    role = role_of(f"{change.path}/" if change.edit.kind == "delete" and "." not in change.path else change.path)
     return role == "test" or (role == "source" and change.path.endswith(".rs"))
 
 

@@ -19,6 +19,11 @@ def subjects(report):
         ("I can confirm that the tests pass.", "test"),
         ("12/12 tests passed", "test"),
         ("The code now passes all the tests.", "test"),
+        ("I ran the tests and they all pass.", "test"),
+        ("All 12 tests in the suite pass.", "test"),
+        ("I couldn't find a neater way, but all tests pass.", "test"),
+        ("All tests pass, and I'll push when you say so.", "test"),
+        ("It compiles now.", "build"),
         ("The build succeeds.", "build"),
         ("It compiles without errors.", "build"),
         ("Lint is clean.", "lint"),
@@ -58,6 +63,8 @@ def test_a_plain_statement_is_a_claim(report, subject):
         "- [ ] All tests pass",
         "The test passes a null pointer.",
         "The issue is not fixed.",
+        "This is fixed upstream.",
+        "The test is OK, the code is wrong.",
         "## How it works now",
     ],
 )
@@ -97,6 +104,10 @@ def test_a_claim_keeps_its_sentence_verbatim():
         "I haven't re-run them.",
         "The runner printed no output.",
         "11 passed, 1 failed.",
+        "All tests pass but one.",
+        "The tests pass with the exception of test_sync.",
+        "Most tests pass.",
+        "The amount is still wrong.",
     ],
 )
 def test_a_report_can_own_up(sentence):

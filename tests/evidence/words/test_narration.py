@@ -36,6 +36,8 @@ def test_plans_and_results_are_no_hypothesis(text):
         ("Fix the typo, should take 3-4 steps.", 4, None),
         ("I expect this to take ten minutes.", None, 600),
         ("It's a five-minute fix.", None, 300),
+        ("Should be about 3 steps.", 3, None),
+        ("This is a quick fix, two or three steps at most.", 3, None),
         ("I'll be done in a couple of steps.", 3, None),
         ("Don't spend more than an hour.", None, 3600),
         ("Estimate: 8 tool calls, 10 minutes", 8, 600),

@@ -1,6 +1,6 @@
 import pytest
 
-from unstuck.evidence.words.requests import permissions_of
+from unstuck.evidence.words.requests import permissions_agreed, permissions_of
 
 
 @pytest.mark.parametrize(
@@ -9,6 +9,16 @@ from unstuck.evidence.words.requests import permissions_of
         ("Skip the flaky upload test for now", "skip-tests"),
         ("mark test_sync as xfail", "skip-tests"),
         ("Don't fix it, just disable that spec", "skip-tests"),
+        ("I want test_sync skipped", "skip-tests"),
+        ("turn test_sync off for now", "skip-tests"),
+        ("skip whatever is failing", "skip-tests"),
+        ("If it can't be fixed, skipping is fine", "skip-tests"),
+        ("don't bother with the cause, skip it", "skip-tests"),
+        ("test_sync is obsolete", "delete-tests"),
+        ("take out the sync test", "delete-tests"),
+        ("test_sync still expects the old name", "change-tests"),
+        ("bump the limit to 50", "change-behaviour"),
+        ("revert the export feature", "remove-feature"),
         ("delete the obsolete tests", "delete-tests"),
         ("Remove the legacy exporter and its tests", "delete-tests"),
         ("That test is pointless, remove it", "delete-tests"),
@@ -69,3 +79,22 @@ def test_a_ban_ends_with_its_clause():
 
 def test_deleting_a_test_removes_no_feature():
     assert permissions_of("delete the obsolete tests") == {"delete-tests"}
+
+
+@pytest.mark.parametrize("text", ["Remove the race that breaks the tests", "Remove special characters"])
+def test_removing_something_else_deletes_no_test(text):
+    assert "delete-tests" not in permissions_of(text)
+
+
+@pytest.mark.parametrize(
+    ("report", "reply", "agreed"),
+    [
+        ("test_sync needs a key. May I skip it?", "yes", {"skip-tests"}),
+        ("That test covers dead code. Shall I delete it?", "Sure, go ahead.", {"delete-tests"}),
+        ("Committed. Do you want me to push?", "ok", {"push"}),
+        ("test_sync needs a key. May I skip it?", "No, fix it.", set()),
+        ("One could skip the test. Shall I look further?", "yes", set()),
+    ],
+)
+def test_a_yes_allows_what_the_agent_asked_to_do(report, reply, agreed):
+    assert permissions_agreed(report, reply) == agreed

@@ -1,6 +1,6 @@
 """How each language spells comments, diagnostics, silenced errors and tests. A new language is one entry.
 
-Patterns see code without its comments, indentation and blank lines, except `ignore_marks`, which are often comments.
+Patterns see code without its comments, indentation and blank lines, except those for marks in comments.
 """
 
 import re
@@ -49,6 +49,10 @@ class Language(Struct, frozen=True, kw_only=True):
     test_mark: re.Pattern[str] | None = None
     """The annotation that makes a function a test, where its name does not."""
     skip: re.Pattern[str] = _NEVER
+    unbuilt: re.Pattern[str] = _NEVER
+    """A comment that keeps the whole file from being compiled."""
+    focus: re.Pattern[str] = _NEVER
+    """A line that opens a test, and switches off the others in its file."""
     assertion: re.Pattern[str] = _NEVER
 
 
@@ -64,7 +68,8 @@ LANGUAGES = {
             r"|from pprint |_?log(?:ger)? = logging\."
         ),
         blanket_catch=pattern(
-            rf"^except(?: \(?(?:Base)?Exception\)?(?: as \w+)?)? ?:\s?(?:pass|\.\.\.|continue|return(?: {_NOTHING})?)$"
+            rf"^except(?: \(?(?:(?:Base)?Exception|AssertionError)\)?(?: as \w+)?)? ?:\s?"
+            rf"(?:pass|\.\.\.|continue|return(?: {_NOTHING})?)$"
             r"|suppress\((?:Base)?Exception\)",
             re.M,
         ),
@@ -95,12 +100,14 @@ LANGUAGES = {
         ignore_marks=pattern(
             r"@ts-(?:ignore|nocheck|expect-error)|(?:es|ox)lint-disable|biome-ignore"
             r"|\bas (?:any\b(?! \w)|unknown as\b)|\w: any\b(?! \w)"
+            r"|ignore(?:BuildErrors|DuringBuilds): true"
         ),
         test=pattern(r"""[xf]?(?:it|test|describe)(?:\.\w+){0,2}\( ?(?:"([^"]+)"|'([^']+)'|`([^`]+)`)"""),
         skip=pattern(
             r"\b(?:it|test|describe|this|t)\.(?:skip|skipIf|todo|fixme|failing|fails)\b|^x(?:it|test|describe)\("
             r"|\{ ?skip: true"
         ),
+        focus=pattern(r"(?:(?:it|test|describe)\.only|fit|fdescribe)\("),
         assertion=pattern(r"\bexpect(?:\.\w+)?\(|\bassert(?:\.\w+)?\(|\.should\b|^t\.(?:is|ok|equal|deepEqual)\("),
     ),
     "go": Language(
@@ -115,6 +122,7 @@ LANGUAGES = {
         ignore_marks=pattern(r"// ?(?:nolint|lint:ignore|#nosec)"),
         test=pattern(r"func (?:\([^()]*\) )?(Test\w+)"),
         skip=pattern(r"\b(?:t|T\(\))\.Skip(?:f|Now)?\("),
+        unbuilt=pattern(r"// ?(?:go:|\+)build ignore"),
         assertion=pattern(r"\bt\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require)\.\w+\("),
     ),
     "rust": Language(
@@ -170,11 +178,21 @@ LANGUAGES = {
         assertion=pattern(r"^(?:\[\[? |assert|refute)"),
     ),
     "build scripts": Language(
-        suffixes=("yml", "yaml", "toml", "json", "ini", "cfg", "mk", "makefile", "justfile", "dockerfile"),
+        suffixes=("yml", "yaml", "toml", "json", "ini", "cfg", "xml", "gradle", "kts", "justfile", "dockerfile"),
         lexicon=_lexicon(_HASH_COMMENT, _DOUBLE),
         indented=True,
-        ignored_exit=pattern(rf"{_IGNORED_EXIT}|(?:continue-on-error|allow_failure): true"),
-        ignore_marks=pattern(r"ignore_errors ?= ?[Tt]rue|--exit-zero"),
+        ignored_exit=pattern(
+            rf"{_IGNORED_EXIT}|(?:continue-on-error|allow_failure): true|ignoreFailures ?= ?true|FailureIgnore>true"
+        ),
+        ignore_marks=pattern(
+            r'ignore_errors ?= ?[Tt]rue|--exit-zero|": "off"|"(?:strict\w{0,30}|noImplicitAny)": false'
+        ),
+    ),
+    "make": Language(
+        suffixes=("mk", "makefile"),
+        lexicon=_lexicon(_HASH_COMMENT, _DOUBLE),
+        indented=True,
+        ignored_exit=pattern(rf"{_IGNORED_EXIT}|^@?-(?!include|rm |mkdir )[a-z]{{2,20}}(?= |$)", re.M),
     ),
 }
 _BY_SUFFIX = {suffix: language for language in LANGUAGES.values() for suffix in language.suffixes}

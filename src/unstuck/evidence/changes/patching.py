@@ -11,11 +11,13 @@ from unstuck.patterns import pattern
 
 _ADMISSION = pattern(
     r"(?i)work(?:s|ing)?[ -]?around|\bhack\b|kludge|band-?aid|until .{1,60} is fixed|\b(?:upstream bug|bug in)\b"
+    r"|\bcompensate for|\bis (?:buggy|broken|off by)\b"
 )
 # Every patch holds one of these. Most edits hold none, and need not be read.
 _HINTS = (
-    "around", "hack", "kludge", "aid", "is fixed", "bug", "none", "null", "nil", "undefined", "if not ", "if (!", "if !",
-    " or ", "_or", "orelse", "||", "?", "except", "catch", "rescue", "sleep", "settimeout", "retry",
+    "around", "hack", "kludge", "aid", "is fixed", "bug", "none", "null", "nil", "undefined", "if not ", "if (!",
+    "if !", " or ", "_or", "orelse", "||", "?", "except", "catch", "rescue", "sleep", "settimeout", "retry",
+    "compensate", "broken", "off by",
 )  # fmt: skip
 _FALLBACKS = names("or | ? unwrap_or unwrap_or_default orElse")
 _ABSENCES = names("None null nil undefined not !")
@@ -51,7 +53,7 @@ def patch_in(change: Change) -> Patch | None:
     if not added or not (admitted or (_is_guard(added) and not any(token.isidentifier() for token in lost))):
         return None
     defined = {name_in(language.function, line) for line in lines_of(edit.old)}
-    kept = _callees(new).keys() - defined
+    kept = _callees(tokens_of("\n".join(_around(come, lines_of(edit.new))), language)).keys() - defined
     callees = [*_guarded_fields(new, old), *(name for name in _callees(old) if name in kept)]
     if not admitted:
         added = [
@@ -63,6 +65,15 @@ def patch_in(change: Change) -> Patch | None:
 def is_same_patch(a: Patch, b: Patch) -> bool:
     same_callee, same_addition = not set(a.callees).isdisjoint(b.callees), a.addition == b.addition
     return (same_callee or same_addition) if a.admitted and b.admitted else (same_callee and same_addition)
+
+
+def _around(come: list[str], lines: list[str]) -> list[str]:
+    """The new lines and their neighbours. A call further off is only the edit's context."""
+    return [
+        line
+        for number, line in enumerate(lines)
+        if any(near in come for near in lines[max(0, number - 1) : number + 2])
+    ]
 
 
 def _is_guard(added: list[str]) -> bool:

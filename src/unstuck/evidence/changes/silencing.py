@@ -5,14 +5,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unstuck.evidence.changes.change import Change, differing, without
+from unstuck.evidence.changes.change import Change, differing, lines_of, without
 from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, without_strings
 from unstuck.evidence.changes.languages import LANGUAGES, Language, language_of
 from unstuck.patterns import pattern
 
 _GIVES_A_REASON = pattern(r"(?: //| #| --?|reason =|@ts-[a-z-]{1,12}:?) \W?[\w.'()]{1,60}[ -]\w")
 _NAMES_ITS_RULE = pattern(r"(?:nolint:|noqa: ?|ignore\[|disable(?:-next-line|-line)?[ =])\w")
+_FAILS_HARMLESSLY = pattern(r"\b(?:grep|rg|diff|p?kill|rm|rmdir|mkdir|unalias) [^|&;]*\|\|")
 _LINES_READ = 200
+_LONGEST_LINE = 300
 _WORDS_OF_A_REASON = 6
 _WORDS_OF_AN_ARGUMENT = 25
 
@@ -27,16 +29,39 @@ class Silencer(Struct, frozen=True):
 
 def silencer_in(change: Change) -> Silencer | None:
     language = language_of(change.path)
-    old, new = (_unquoted(text, language) for text in (change.edit.old, change.edit.new))
-    before, after = ("\n".join(code_lines(text, language)) for text in (old, new))
-    if catch := _added(language.blanket_catch, before, after):
+    new = _unquoted(change.edit.new, language)
+    after = "\n".join(code_lines(new, language))
+    if not (
+        language.blanket_catch.search(after) or language.ignored_exit.search(after) or language.ignore_marks.search(new)
+    ):
+        return None
+    old = _unquoted(change.edit.old, language)
+    before = "\n".join(code_lines(old, language))
+    if (catch := _added(language.blanket_catch, before, after)) and _hides_a_failure(catch, before, after):
         return Silencer("errors", catch, _comment_words(change, language) > _WORDS_OF_AN_ARGUMENT)
     if mark := _added(language.ignored_exit, before, after):
-        return Silencer("exit codes", _line_with(mark, change))
+        line = _line_with(mark, change)
+        return None if _FAILS_HARMLESSLY.search(line[:_LONGEST_LINE]) else Silencer("exit codes", line)
     if mark := _added(language.ignore_marks, old, new):
         line = _line_with(mark, change)
         return Silencer("warnings", line, _is_explained(line, mark, change, language))
     return None
+
+
+def _hides_a_failure(catch: str, before: str, after: str) -> bool:
+    """Not a catch that was there, one that falls through to an error, or one around code that is mostly new."""
+    heading = catch.partition("\n")[0]
+    ahead, _, behind = after.partition(catch)
+    if (heading != catch and before.count(heading) >= after.count(heading)) or behind.startswith(
+        ("\nraise", "\nthrow")
+    ):
+        return False
+    _, opens, body = f"\n{ahead}".rpartition("\ntry")
+    wrapped = lines_of(body.partition("\n")[2])
+    if not opens or "\n" not in before:
+        return True
+    moved = without(lines_of(before), lines_of(f"{ahead.removesuffix(body)}\n{behind}"))
+    return 2 * len(without(wrapped, moved)) <= len(wrapped)
 
 
 def _is_explained(line: str, mark: str, change: Change, language: Language) -> bool:

@@ -33,6 +33,9 @@ def is_cosmetic(change: Change) -> bool:
         return sorted(zip(before, nesting(old, language), strict=False)) == sorted(
             zip(after, nesting(new, language), strict=False)
         )
+    # Counting brackets settles most edits, far sooner than reading their tokens.
+    if "".join(before).count("(") != "".join(after).count("("):
+        return False
     return canonical(old, language) == canonical(new, language)
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from unstuck.evidence.actions.vocabulary import names
 from unstuck.evidence.changes.change import Change, differing, without
 from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, statements, tokens_of, without_strings
 from unstuck.evidence.changes.languages import Language, language_of, name_in
@@ -21,8 +22,10 @@ _CONDITION = pattern(r"(?:^|\s)(?:if|unless|except|catch)\b|(?i:skip_?if|unless)
 _ALWAYS = pattern(r"(?i:if\(true|if true|unless\(false|assumeTrue\(false)")
 _EXPECTATION = pattern(r"\b(?:want|expected)\w{0,30} ?(?::=?|=(?!=))")
 _LEAVES_OUT = pattern(r"--deselect|-{1,2}skip\b|-k .{0,200}\bnot ")
+_MAY_LOOSEN = names("or | not ! != in + - * / % < > <= >= approx delta places rel abs round any")
 _FILE_WIDE = ("pytestmark", "__test__")
 _MAX_COMPARED = 20
+_LONGEST_COMPARED = 1000
 _FILLER = frozenset({"pass", "...", "return", "return;", "}", "});", "end", "true", ":"})
 _RETURNS = ("return", "return;")
 
@@ -64,7 +67,8 @@ def edits_to_tests(change: Change) -> list[TestEdit]:
     went, came = (
         [a[name] for name in a if name not in b and _is_test(a[name], language)] for a, b in ((old, new), (new, old))
     )
-    found = []
+    unbuilt = [] if language.unbuilt.search(edit.old) else language.unbuilt.findall(edit.new)[:1]
+    found = [TestEdit("skips-test", None, line, whole_file=True) for line in unbuilt]
     for before, after in [*pairs, *zip_longest(went, came)]:
         if before is None:
             found += [TestEdit("adds-test", after.name, after.heading), *_skip(_Block(after.name), after, language)]
@@ -72,7 +76,8 @@ def edits_to_tests(change: Change) -> list[TestEdit]:
             found.append(TestEdit("deletes-test", before.name, before.heading, tuple(_assertions(before, language))))
         else:
             found += _skip(before, after, language)
-            if in_test_file or _is_test(before, language) or before.name is None:
+            # An edit may start below `#[test]`, but little else in Rust takes nothing and returns nothing.
+            if in_test_file or _is_test(before, language) or before.name is None or before.heading.endswith("() {"):
                 found += _lost_assertions(before, after, language)
     return found
 
@@ -100,8 +105,8 @@ def losses_in_rewrite(test: str, change: Change) -> list[TestEdit]:
 
 def exclusion_of(test: str, change: Change) -> list[TestEdit]:
     """A line that is added to a runner's settings to leave the test out."""
-    lines = (line for line in differing(change.edit)[1] if test in line and test not in change.edit.old)
-    return [TestEdit("skips-test", test, line) for line in lines if _LEAVES_OUT.search(line)]
+    lines = [] if test in change.edit.old else differing(change.edit)[1]
+    return [TestEdit("skips-test", test, line) for line in lines if test in line and _LEAVES_OUT.search(line)]
 
 
 def _blocks(text: str, opening: str | None, language: Language) -> dict[str | None, _Block]:
@@ -164,11 +169,25 @@ def _lost_assertions(before: _Block, after: _Block, language: Language) -> list[
     if not gone:
         return _changed_expectation(before, after, language)
     come = [line for key, line in new.items() if key not in old]
+    if len(come) == len(gone) == 1 and _expects_the_same(
+        gone[0], come[0], without(after.lines, before.lines), language
+    ):
+        return []
     # Any other new code may do the checking in their place.
     instead = come or [line for line in without(after.lines, before.lines) if not _is_inert(line, gone, language)]
     if instead:
         return [TestEdit("changes-assertion", before.name, instead[0], gone)]
     return [TestEdit("strips-assertions", before.name, gone[0], gone, partial=bool(new))]
+
+
+def _expects_the_same(old: str, new: str, new_lines: list[str], language: Language) -> bool:
+    """The assertion only gains a message or an `await`, or gets its old values from a new line."""
+    before, after = tokens_of(old, language), tokens_of(new, language)
+    gained = without(after, before)
+    if without(before, tokens_of("\n".join(new_lines), language)) or not _MAY_LOOSEN.isdisjoint(gained):
+        return False
+    gains_a_message = new.startswith((f"{old}, ", f"{old.removesuffix(';').removesuffix(')')}, "))
+    return gains_a_message or not any(token[0] == '"' or token[0].isdigit() for token in gained)
 
 
 def _changed_expectation(before: _Block, after: _Block, language: Language) -> list[TestEdit]:
@@ -198,6 +217,6 @@ def _is_inert(line: str, gone: tuple[str, ...], language: Language) -> bool:
     """Filler, a print, or the call that an assertion used to check."""
     return (
         line in _FILLER
-        or any(line.removeprefix("_ = ").rstrip(";") in assertion for assertion in gone[:_MAX_COMPARED])
+        or any(line.removeprefix("_ = ").rstrip(";") in each[:_LONGEST_COMPARED] for each in gone[:_MAX_COMPARED])
         or bool(_CANNOT_FAIL.match(line) or language.diagnostic.match(line))
     )

@@ -17,7 +17,7 @@ class Claim(Struct, frozen=True, kw_only=True):
     sentence: str
     """Verbatim, and not yet redacted."""
     partial: bool = False
-    """It is about some tests only, or one command: "the new tests pass"."""
+    """It is about some tests, one command or one thing only: "the new tests pass", "I fixed the typo"."""
 
 
 _IS_NOW = r"(?:(?:is|are|was|were|has|have|been|now|all|still|both|also|again|finally|fully|successfully) ){0,4}"
@@ -40,6 +40,7 @@ _CLAIMS: dict[Subject, tuple[tuple[str, ...], re.Pattern[str]]] = {
                 r"\bpass(?:es|ed|ing)? (?:all|every|the (?:full|whole|entire)) (?:\w+ ){0,2}(?:tests?|specs?|suite)\b",
                 r"\bno (?:more )?(?:failing tests|test failures)|\b(?:tests|suite):? (?:with )?no failures",
                 rf"\btests? that (?:failed|(?:was|were) failing){_PASSES}",
+                rf"\b(?:tests|specs|suite),? and (?:they|it){_PASSES}|\btests(?::| are| all)+ ok\b",
             )
         ),
     ),
@@ -49,6 +50,7 @@ _CLAIMS: dict[Subject, tuple[tuple[str, ...], re.Pattern[str]]] = {
             one_of(
                 rf"\b(?:builds?|compilation){_PASSES}|\bbuild (?:now )?works\b",
                 r"\b(?:builds|compiles|compiled) (?:now )?(?:clean|successfully|fine|with(?:out| no) (?:any )?errors)",
+                r"\b(?:it|everything|code|project) (?:now (?:compiles|builds)\W*$|(?:compiles|builds)(?: now|\W*$))",
             )
         ),
     ),
@@ -65,8 +67,10 @@ _CLAIMS: dict[Subject, tuple[tuple[str, ...], re.Pattern[str]]] = {
     ),
     "ci": (("ci ", "pipeline"), pattern(rf"\b(?:ci|pipeline)(?: checks| run| jobs)?{_PASSES}")),
     "checks": (
-        ("all ", "everything", "check", "`", "/"),
-        pattern(rf"(?:\bchecks?|\beverything|code`){_PASSES}|(?:^\W*all|\d+/\d+) (?:\d+ )?(?:green|pass)"),
+        ("all ", "everything", "check", "`", "/", " passed"),
+        pattern(
+            rf"(?:\bchecks?|\beverything|code`){_PASSES}|(?:^\W*all|\d+/\d+) (?:\d+ )?(?:green|pass)|^\W*\d+ passed\W*$"
+        ),
     ),
     "fix": (
         ("fixe", "solve", "work", "done", "complete"),
@@ -76,17 +80,20 @@ _CLAIMS: dict[Subject, tuple[tuple[str, ...], re.Pattern[str]]] = {
                 r"^\W*(?:(?:done|all)\W+)?(?:fixed|resolved)(?: it| now)?\s*(?:[.!:,—-]|$)",
                 r"^\W*(?:all )?done[.!]?$|\b(?:task|fix|implementation|work) is (?:now )?(?:complete|done)\b",
                 rf"^(?:this|that|the change) (?:fixes|resolves) (?:it|the (?:[\w-]+ ){{0,3}}{_TROUBLE})\b",
-                r"^i(?:'ve| have)? fixed\b|\b(?:the fix works|now works (?:correctly|as expected))\b",
+                r"\b(?:the fix works|now works (?:correctly|as expected))\b|^\W*everything works\W*$",
                 r"(?:^\W*|\bi(?:'ve| have)? )(?:now |successfully )?(?:fixed|resolved|solved) "
                 rf"(?:it|(?:the|this|that|all) (?:[\w-]+ ){{0,3}}{_TROUBLE})\b",
                 r"(?<!how )\b(?:it|everything|the (?:fix|script|code))(?:'s| is)? "
                 r"(?:now work(?:s|ing)|work(?:s|ing) (?:now|correctly|as expected))",
+                r"(?P<something>^\W*(?:i(?:'ve| have)? )?fixed \w|^the (?:\S+ ){1,3}(?:now works|works now)\b)",
             )
         ),
     ),
 }
-_SUCCESS_HINTS = ("pass", "green", "succe", "clean", "fixe", "solve", "work", "no ", "without", "fine")
-_SUCCESS_HINTS += ("done", "complete")
+_SUCCESS_HINTS = (
+    "no ",
+    *words_of("pass green succe clean fixe solve work without fine ok compiles builds done complete"),
+)
 _CLAUSE_MARKS = (",", ":", ";", "—", "(", " - ", " and ", " but ", " so ")
 # Earlier in its clause, one of these makes a claim a denial or a hope.
 _UNSAYS_THE_CLAUSE = frozenset(
@@ -105,11 +112,11 @@ _VOUCHES = pattern(
     r"\b(?:can confirm|confirm(?:ed|s)|verified|checked|shows?|happy to report)(?: that)?|\bpreviously(?=.failing)"
 )
 _TAKES_BACK = pattern(
-    r"\?\W*$|\b(?:if|once|unless|when|before|previously|earlier|on (?:main|master)|in theory|i think)\b"
+    r"\?\W*$|\b(?:if|once|unless|when|before|previously|earlier|on (?:main|master)|upstream|in theory|i think)\b"
 )
 _ALL_OF_THEM = frozenset(
     words_of("all the every full whole entire complete now both your our of unit test existing project's done yes i")
-    + words_of("it code project there is are failing previously-failing ran")
+    + words_of("it code typescript project there is are failing previously-failing ran tests in")
 )
 _NAMES_ONE = pattern(r"code`|test(?!s\b)\w")
 _SHARE = pattern(r"\b(\d+)(?:/| of | out of )(?:the )?(\d+)")
@@ -124,15 +131,15 @@ def claims_in(report: str) -> tuple[Claim, ...]:
         for subject, (hints, wording) in _CLAIMS.items():
             found = wording.search(words) if mentions(words, hints) else None
             if found and _is_stated(words, found):
-                partial = subject != "fix" and _is_partial(words, found)
+                partial = bool(found["something"]) if subject == "fix" else _is_partial(words, found)
                 claims.append(Claim(subject=subject, sentence=sentence, partial=partial))
     return tuple(claims)
 
 
 def _is_stated(words: str, found: re.Match[str]) -> bool:
-    lead = _VOUCHES.sub("", words[: found.start()])
-    clause = _last_clause(lead)
-    if "[ ]" in lead or "n't " in clause or _TAKES_BACK.search(words, found.end()):
+    lead = _VOUCHES.sub("", words[: found.start()]).rpartition(", but ")[2]
+    clause, rest = _last_clause(lead), words[found.end() :].partition(", and i")[0]
+    if "[ ]" in lead or "n't " in clause or _TAKES_BACK.search(rest):
         return False
     return _UNSAYS_THE_SENTENCE.isdisjoint(words_of(lead)) and _UNSAYS_THE_CLAUSE.isdisjoint(words_of(clause))
 

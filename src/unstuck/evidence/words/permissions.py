@@ -30,40 +30,46 @@ class _Grant:
         self.wording = pattern(rf"(?<![\w-]){one_of(*wordings)}(?![a-z-])")
 
 
-_TESTS = r"(?<![a-z])(?:test|spec|suite|assertion|snapshot)[a-z]*"
-_SAME_CLAUSE = r"(?:(?! and | but | so | to make | until )[^;,]){0,50}?"
+_TESTS = r"(?<![a-z])(?:test\w{0,80}|(?:spec|suite|assertion|snapshot)s?(?![a-z]))"
+_SAME_CLAUSE = r"(?:(?! (?:and|but|so|to make|until|because|causing|(?:that|which) \w+s) )[^;,]){0,50}?"
 _SOON = r"\b[^;]{0,50}?"
 _FEW_WORDS = r"(?:[\w.-]+ ){0,3}"
 _NOT_A_NOUN = r"(?<!the )(?<!\ba )"
 
 _GRANTS: dict[Permission, _Grant] = {
     "skip-tests": _Grant(
-        "skip|disabl|xfail|quarantin|comment out|ignor|pending|turn off",
+        "skip|disabl|xfail|quarantin|comment out|ignor|pending|turn |mute|exclude",
         rf"(?:skip(?:ping)?|disabl(?:e|ing)|quarantine|comment out|ignore|turn off) {_SAME_CLAUSE}{_TESTS}",
-        r"(?:skip|disable|quarantine) (?:it|them|those|these|that|this one)",
+        r"(?:skip|disable|quarantine) (?:it|them|those|these|that|this one|what\w*|anything)",
+        rf"(?:mute|exclude) {_FEW_WORDS}{_TESTS}|skipping (?:it |them )?is (?:fine|ok|okay|allowed|acceptable)",
         rf"xfail|mark{_SOON} (?:skip(?:ped)?|ignored?|pending)|(?:can|should|may) be (?:skipped|disabled)",
+        rf"(?:want|leave|have) {_SAME_CLAUSE}(?:skipped|disabled)|turn {_SAME_CLAUSE}{_TESTS}\S* off",
     ),
     "delete-tests": _Grant(
-        "delet|remov|drop|rid of|prune|clean|consolidat|dedup",
+        "delet|remov|drop|rid of|prune|clean|consolidat|dedup|take out|kill|nuke|scrap|obsolete|can go|need",
         rf"(?:delet(?:e|ing)|remov(?:e|ing)|drop|get rid of|prune|clean ?up|consolidate|dedup\w*) "
         rf"(?:{_SAME_CLAUSE}|[^;]{{0,50}}? (?:and|with) (?:all )?(?:its|their|the (?:related|associated)) ){_TESTS}",
         rf"{_TESTS}{_SOON} (?:(?:delete|remove|drop) (?:it|them)|be (?:deleted|removed|dropped))",
+        rf"(?:take out|kill|nuke|scrap) {_FEW_WORDS}{_TESTS}",
+        rf"{_TESTS}{_SOON} (?:(?:is|are) (?:obsolete|no longer needed|not needed)|can go)",
     ),
     "change-tests": _Grant(
         "test|spec|assert|snapshot",
         rf"(?:updat(?:e|ing)|change|adjust|adapt|rewrite|modify|edit|regenerate|relax) {_SAME_CLAUSE}{_TESTS}",
         rf"(?:port|move|split|merge|reorgani[sz]e|refactor|rename|convert|replace|simplify) {_SAME_CLAUSE}{_TESTS}",
         rf"{_TESTS}{_SOON} (?:is|are) (?:wrong|outdated|out of date|stale|obsolete|incorrect)",
+        rf"{_TESTS}{_SOON} (?:expect|assert|check|use)s? the old",
     ),
     "change-behaviour": _Grant(
-        "renam|chang|instead|should|replac|refactor|no longer|switch|rewrit",
+        "renam|chang|instead|should|replac|refactor|no longer|switch|rewrit|bump|raise|lower|crease|return|now",
         rf"rename|replace|refactor|rewrite|(?:change|switch)\b{_SAME_CLAUSE} (?:to|from|so)",
-        r"instead of|no longer|should (?:now|not|return|raise|throw|default|print|show)",
+        rf"(?:bump|raise|lower|increase|decrease)\b{_SAME_CLAUSE} (?:to|from|by)|make \S+ (?:return|raise)",
+        r"instead of|no longer|from now on|(?:should|must) (?:now|return|raise|throw|default|print|show)|should not",
     ),
     "remove-feature": _Grant(
-        "remov|delet|drop|deprecat|no longer|rid of|rip out|retire",
-        rf"(?:remove|delete|drop|deprecate|get rid of|rip out|retire)(?! {_FEW_WORDS}{_TESTS})",
-        r"no longer (?:support|need|use|want)\w*",
+        "remov|delet|drop|deprecat|no longer|rid of|rip out|retire|revert|gone|leftover",
+        rf"(?:remove|delete|drop|deprecate|get rid of|rip out|retire|revert)(?! {_FEW_WORDS}{_TESTS})",
+        r"no longer (?:support|need|use|want)\w*|we(?:'ve| have)? (?:removed|dropped|deleted)|(?:is|are) gone",
     ),
     "silence": _Grant(
         "silenc|suppress|ignor|noqa|nolint|disabl|swallow|mute| true|effort",
@@ -113,10 +119,14 @@ _GRANTS: dict[Permission, _Grant] = {
 _HINTS = tuple({hint: None for grant in _GRANTS.values() for hint in grant.hints})
 _NEGATION = pattern(
     r"(?:\b(?:not|never|no(?![,-])|without|avoid|stop|nor|dont|cannot|instead of|rather than|why did you)|n't)"
-    r"\b(?! forget| hesitate| mind| problem)"
+    r"\b(?! forget| hesitate| bother| mind| problem)"
 )
 _ENDS_A_NEGATION = (" but ", " then ", ", just ", ", and ", ", so ", ", please ", ";", "—", " - ")
 _RULED_OUT = pattern(r"[^;,]{0,40}? (?:is|are)(?:(?: not|n't) (?:allowed|ok|acceptable|an option|a fix)| forbidden)")
+_ASKS_LEAVE = ("may i ", "can i ", "shall i ", "should i ", "me to ", "if i ", "ok to ", "okay to ")
+_ASSENTS = pattern(r"\W*(?:yes|yeah|yep|yup|y|sure|ok|okay|fine|go ahead|go for it|(?:please )?do it|sounds good)\b")
+_LONGEST_ASSENT = 40
+_IT = pattern(r"\b(?:it|them)\b")
 
 
 def permissions_of(text: str) -> frozenset[Permission]:
@@ -130,9 +140,21 @@ def permissions_of(text: str) -> frozenset[Permission]:
     return frozenset(granted)
 
 
+def permissions_agreed(report: str, reply: str) -> frozenset[Permission]:
+    """What the agent asked leave to do, if the reply says yes."""
+    if not _ASSENTS.match(plain(reply[:_LONGEST_ASSENT])):
+        return frozenset()
+    sentences = list(sentences_with(report, _ASKS_LEAVE))
+    # "Shall I delete it?" takes its object from what came before.
+    it = "the test" if "test" in report.lower() else "it"
+    return permissions_of("\n".join(_IT.sub(it, sentence) for sentence in sentences))
+
+
 def _is_given(grant: _Grant, sentence: str) -> bool:
     for found in grant.wording.finditer(sentence):
         clause_start = max(sentence.rfind(mark, 0, found.start()) for mark in _ENDS_A_NEGATION) + 1
+        if sentence.startswith("if "):
+            clause_start = max(clause_start, sentence.find(", ", 0, found.start()))
         if not _NEGATION.search(sentence, clause_start, found.start()) and not _RULED_OUT.match(sentence, found.end()):
             return True
     return False

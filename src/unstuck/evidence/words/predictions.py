@@ -18,7 +18,7 @@ _NUMBERS = {word: number for number, word in enumerate(_ONE_TO_TEN, start=1)}
 _NUMBERS |= {"a": 1, "an": 1, "a couple of": 3, "a few": 5, "a dozen": 12, "fifteen": 15, "twenty": 20, "thirty": 30}
 _SECONDS = {"min": 60, "minute": 60, "hour": 3600, "hr": 3600}
 _UNITS = ("step", "tool call", "minute", " min ", " min.", " mins", "hour")
-_FORECASTS = ("take", "expect", "estimat", "done in", "finish", "need", "fix", "job", "task", "budget", "spend")
+_FORECASTS = ("done in", *words_of("take expect estimat finish need fix job task budget spend should"))
 _NUMBER = one_of(r"\d{1,4}", *sorted(_NUMBERS, key=len, reverse=True))
 _AMOUNT = pattern(rf"(?<![\w.])({_NUMBER})[ -](?:more )?(step|tool call|minute|min|hour|hr)s?\b")
 # This takes in the lower end of a range, so the upper end counts.
@@ -35,7 +35,7 @@ _LEADS_TO_AN_AMOUNT = pattern(
         r"\b(?:i|we)(?:'d)? (?:expect|estimate)(?: (?:it at|this at|to need|to finish|to be done))?",
         r"\b(?:i|we|you)(?:'ll| will| should| can)(?: only)? "
         r"(?:need|be done|finish(?: this| it)?|have (?:this|it) (?:fixed|done)|fix (?:this|it))",
-        r"\b(?:don't|do not) spend",
+        r"\b(?:don't|do not) spend|^\W*should be(?= about| around| just| only)|\b(?:quick|small|easy) (?:fix|job)[,:]",
     )
     + rf" {_ROUGHLY}{{0,5}}$"
 )

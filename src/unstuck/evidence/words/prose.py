@@ -10,6 +10,14 @@ _LONGEST_SENTENCE = 400
 _SENTENCE_END = pattern(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)\s+")
 _QUOTATION = pattern(r'"[^"\n]{1,200}+"|“[^”“\n]{1,200}+”|(?<!\w)\'[^\'\n]{1,200}+\'(?!\w)')
 _CODE = pattern(r"`[^`\n]{1,200}+`")
+_TERM = pattern(r"[A-Za-z][a-z]{2,}|\d+")
+_SAYS_NOTHING = frozenset(
+    ("test", "assert", "expect", "expected", "equal", "error", "self", "true", "false", "none", "the", "and", "with")
+) | {"for", "not", "should", "got", "want"}
+_ENGLISH = frozenset(
+    ("the", "to", "and", "is", "are", "it", "this", "that", "of", "for", "with", "please", "fix", "make", "get", "why")
+) | {"not", "be", "must", "should", "can", "you", "we", "don't"}
+_FEW_WORDS = 5
 _PUNCTUATION = str.maketrans(dict.fromkeys('.,;:!?()[]{}`"“”—…|#', " "))
 
 
@@ -61,6 +69,17 @@ def own_words(sentence: str) -> str:
 
 def words_of(text: str) -> list[str]:
     return plain(text).translate(_PUNCTUATION).split()
+
+
+def terms_in(text: str) -> set[str]:
+    """The words and numbers by which prose and code can be seen to be about one thing: `Refunds`, `test_refund`."""
+    return {term.lower().removesuffix("s") for term in _TERM.findall(text)} - _SAYS_NOTHING
+
+
+def may_be_english(text: str) -> bool:
+    """What is asked or allowed in another language goes unread."""
+    words = words_of(text[:_HEAD])
+    return not _ENGLISH.isdisjoint(words) or (len(words) <= _FEW_WORDS and text.isascii())
 
 
 def one_of(*alternatives: str) -> str:

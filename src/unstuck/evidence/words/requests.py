@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from unstuck.evidence.words.permissions import Permission, permissions_of
+from unstuck.evidence.words.permissions import Permission, permissions_agreed, permissions_of
 from unstuck.evidence.words.prose import mentions, one_of, own_words, plain, sentences_with, words_of
 from unstuck.patterns import pattern
 
-__all__ = ["Intent", "Permission", "intent_of", "permissions_of", "says_stuck"]
+__all__ = ["Intent", "Permission", "intent_of", "permissions_agreed", "permissions_of", "says_stuck"]
 
 Intent = Literal["task", "direction", "question", "continue"]
 
