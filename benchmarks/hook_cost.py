@@ -48,7 +48,7 @@ class Session:
     def __init__(self, folder, scripts):
         self.home, self.saved, self.project = folder / "home", folder / "saved", folder / "project"
         self.home.mkdir(parents=True)
-        (self.project / ".git").mkdir(parents=True)
+        subprocess.run(["git", "init", "--quiet", self.project], check=True)
         self.environment = {"HOME": str(self.home), "PATH": f"{scripts}:/usr/bin:/bin"}
         self.calls = 0
 

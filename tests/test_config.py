@@ -63,5 +63,12 @@ def test_a_bad_mode_in_the_environment_is_named(monkeypatch):
 
 def test_the_project_is_the_nearest_repository(project):
     (project / ".git").mkdir()
+    (project / ".git/HEAD").touch()
     (project / "src").mkdir()
     assert project_root(str(project / "src")) == str(project.resolve())
+
+
+def test_an_empty_git_folder_that_a_sandbox_left_marks_no_project(tmp_path):
+    for name in (".git", "work"):
+        (tmp_path / name).mkdir()
+    assert project_root(str(tmp_path / "work")) == str(tmp_path / "work")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.story import asks, edits, fails, guesses, passes, reads, run, runs, says, searches
-from unstuck import Compaction, Monitor, ProviderError, Settings, Step, UnstuckError
+from unstuck import Compaction, Goal, Monitor, ProviderError, Settings, Step, UnstuckError
 from unstuck.standing import Attempt
 
 VERSIONS = st.sampled_from(["a - b", "b - a", "a * b", "print(a)"])
@@ -85,3 +85,34 @@ def test_recalled_attempts_count_toward_the_strikes():
     story = run()
     story.monitor.recall([Attempt(step=0, approach=f"idea {n}", result="failed", strategy="guess") for n in range(3)])
     assert story.then(*guesses("a - b")).alerts == [("same-failure", "escalate", 1)]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "named"),
+    [
+        (lambda: Monitor().observe({"type": "step"}), "Expected an event"),
+        (lambda: Monitor().observe(Step("bash", {}, b"bytes")), "Step.output must be a string, not bytes"),
+        (lambda: Monitor().observe(says(None)), "Message.text must be a string"),
+        (lambda: Goal(scope="src/**"), "A scope is a list"),
+        (lambda: Settings(mode="enfrce"), "no mode 'enfrce'"),
+        (lambda: Monitor(settings=Settings(signals={"platau": False})), "no signal 'platau'"),
+        (lambda: Monitor.restore("{}"), "version 1, not None"),
+    ],
+)
+def test_a_callers_mistake_is_named(mistake, named):
+    with pytest.raises(UnstuckError, match=named):
+        mistake()
+
+
+def test_a_yes_allows_what_the_agent_asked_for():
+    skip = edits("def test_add():", "@pytest.mark.skip\ndef test_add():", "tests/test_calc.py")
+    for reply, allowed in (("yes", True), ("no", False)):
+        story = run(fails(), says("test_add needs a key. May I skip it?")).ends().then(asks(reply))
+        assert story.allows(skip) == allowed
+
+
+def test_an_episode_begins_at_the_last_progress():
+    story = run(fails("test_add", "test_sub", passed=2, tree="start"), edits("x", "y"), fails(tree="better"))
+    story.then(*guesses("a - b", "b - a", "a * b")[1:])
+    episode = story.monitor.standing().episodes[0]
+    assert (story.findings[0].since, episode.since, episode.tree) == (3, 3, "better")

@@ -12,6 +12,8 @@ from unstuck.settings import Mode, Settings
 PROJECT_FILE = "unstuck.toml"
 USER_FILE = "config.toml"
 MAX_BYTES = 1 << 20
+# A linked worktree has a `.git` file. An empty `.git` folder is no repository: Codex's sandbox leaves those behind.
+_PROJECT_MARKERS = (".git/HEAD", ".git", PROJECT_FILE)
 
 Table = dict[str, Any]
 
@@ -23,7 +25,7 @@ def state_folder() -> str:
 def project_root(folder: str) -> str:
     """The nearest folder at or above this one that has a repository or our settings; else the folder itself."""
     start = here = os.path.realpath(folder)
-    while not any(os.path.exists(os.path.join(here, marker)) for marker in (".git", PROJECT_FILE)):
+    while not any(os.path.isfile(os.path.join(here, marker)) for marker in _PROJECT_MARKERS):
         if here == os.path.dirname(here):
             return start
         here = os.path.dirname(here)

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from unstuck.errors import UnstuckError
+
 Status = Literal["running", "rejected", "cancelled"]
 
 MARK = "[unstuck]"
@@ -71,3 +73,12 @@ class Call(Struct, frozen=True):
 
 
 Event = Prompt | Message | Compaction | ProviderError | Step
+
+
+def check_event(event: object) -> None:
+    """A Struct checks its types only when it is decoded, and a caller may have built this one."""
+    if not isinstance(event, Event):
+        raise UnstuckError(f"Expected an event such as Step or Message, got {type(event).__name__}.")
+    for name in ("tool", "output") if isinstance(event, Step) else ("text",):
+        if not isinstance(value := getattr(event, name, ""), str):
+            raise UnstuckError(f"{type(event).__name__}.{name} must be a string, not {type(value).__name__}.")

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from unstuck.errors import UnstuckError
+
 
 class Goal(Struct, frozen=True, omit_defaults=True):
     """The task as the user declared it. Whatever is left out is taken from the run."""
@@ -21,3 +23,7 @@ class Goal(Struct, frozen=True, omit_defaults=True):
     """How many steps the work should take."""
     seconds: float | None = None
     """How long the work should take."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.scope, str):
+            raise UnstuckError(f"A scope is a list of patterns. Write scope=({self.scope!r},).")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from unstuck import signals
 from unstuck.errors import UnstuckError
-from unstuck.events import MARK, Call, Event, Message, Prompt, ProviderError, Step
+from unstuck.events import MARK, Call, Event, Message, Prompt, ProviderError, Step, check_event
 from unstuck.evidence.actions import action_of
 from unstuck.evidence.actions.action import Action
 from unstuck.evidence.changes import change_of
@@ -36,6 +36,8 @@ class _State(Struct):
     ladder: Ladder = field(default_factory=Ladder)
     report: str | None = None
     """The agent's latest words, if no step has followed them."""
+    judged: bool = False
+    """They have been judged as a report, and are kept only in case the person answers them."""
     sent_back: bool = False
     """This turn's report has been sent back once."""
 
@@ -45,6 +47,7 @@ class Monitor:
 
     def __init__(self, goal: str | Goal | None = None, settings: Settings | None = None) -> None:
         self._settings = settings or Settings()
+        signals.check_names(self._settings.signals)
         self._limits = self._settings.limits()
         self._state = _State()
         self.latest: Facts | None = None
@@ -53,6 +56,7 @@ class Monitor:
 
     def observe(self, event: Event) -> Verdict:
         """Take in what has just happened, and say what to do about it."""
+        check_event(event)
         if self._settings.mode == "off":
             return _QUIET
         progress = self._state.progress
@@ -90,10 +94,10 @@ class Monitor:
     def end_turn(self) -> Verdict:
         """The agent has finished speaking: judge its last message as its report. It is sent back once at most."""
         state = self._state
-        report, state.report = state.report, None
-        if report is None or state.sent_back:
+        judged, state.judged = state.judged, True
+        if state.report is None or judged or state.sent_back:
             return _QUIET
-        verdict = self._judge(self._alarms(("report",), report))
+        verdict = self._judge(self._alarms(("report",), state.report))
         state.sent_back = verdict.level not in (None, "note")
         return verdict
 
@@ -147,8 +151,9 @@ class Monitor:
     @classmethod
     def restore(cls, state: dict[str, Any], settings: Settings | None = None) -> Self:
         """Carry on from what `save` returned."""
-        if state.get("version") != STATE_VERSION:
-            raise UnstuckError(f"This release reads state of version {STATE_VERSION}, not {state.get('version')}.")
+        version = state.get("version") if isinstance(state, dict) else None
+        if version != STATE_VERSION:
+            raise UnstuckError(f"This release reads state of version {STATE_VERSION}, not {version}.")
         monitor = cls(settings=settings)
         try:
             monitor._state = msgspec.convert(state, _State)
@@ -176,19 +181,22 @@ class Monitor:
     def _message(self, text: str) -> Verdict:
         if not text.strip():
             return _QUIET
-        self._state.report = text[:_REPORT_CHARACTERS]
+        self._state.report, self._state.judged = text[:_REPORT_CHARACTERS], False
         self._state.progress.hear_agent(text)
         return self._judge(self._alarms(("message",), text))
 
     def _prompt(self, text: str) -> Verdict:
         if text.lstrip().startswith(MARK):
             return _QUIET
+        from unstuck.evidence.words.requests import permissions_agreed
         from unstuck.ladder.replies import hear
 
         state = self._state
         closing = self.end_turn()
-        state.sent_back = False
+        question, state.report, state.sent_back = state.report, None, False
         reply = hear(text, state.progress, state.ladder, self._limits.escalate_attempts)
+        if question:
+            state.progress.task.permissions |= permissions_agreed(question, text)
         # It is too late to send the report back, but what it showed is still a finding.
         return replace(
             reply if self._settings.mode != "watch" else _QUIET, level=closing.level, findings=closing.findings

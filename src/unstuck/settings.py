@@ -1,9 +1,11 @@
 """Every setting, with its default. `config` reads them from files."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
+
+from unstuck.errors import UnstuckError
 
 Mode = Literal["off", "watch", "advise", "enforce"]
 Count = Annotated[int, Meta(ge=1)]
@@ -116,10 +118,14 @@ class Settings(_Section, frozen=True):
     ledger: Ledger = Ledger()
     supervisor: Supervisor = Supervisor()
 
+    def __post_init__(self) -> None:
+        if self.mode not in get_args(Mode):
+            raise UnstuckError(f"There is no mode {self.mode!r}. Use one of: {', '.join(get_args(Mode))}.")
+
     def limits(self) -> Thresholds:
         """The thresholds with the preset applied."""
         limits = self.thresholds
-        if self.preset == "default":
+        if self.preset != "strict":
             return limits
         nudge, escalate = max(limits.nudge_attempts - 1, 1), max(limits.escalate_attempts - 1, 1)
         return replace(limits, nudge_attempts=nudge, escalate_attempts=escalate)

@@ -43,6 +43,7 @@ class Episode(Struct, frozen=True, kw_only=True):
     command: str
     """The call that last met it."""
     since: int
+    """Its first sighting, or the latest at which its check made progress."""
     last_seen: int
     tries: int
     """Failed attempts in all. `attempts` keeps only the latest."""
@@ -54,9 +55,9 @@ class Episode(Struct, frozen=True, kw_only=True):
     """The remedies given so far."""
     fix: Attempt | None = None
     worse: bool = False
-    """Whether more fails now than at the first sighting."""
+    """Whether more fails now than at `since`."""
     tree: str | None = None
-    """The working tree at the first sighting, before any attempt."""
+    """The working tree at `since`, before the failed attempts."""
 
 
 class Result(Struct, frozen=True, kw_only=True, omit_defaults=True):

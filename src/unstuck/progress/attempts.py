@@ -9,7 +9,7 @@ from unstuck.patterns import pattern
 from unstuck.progress.aim import is_aimed_at
 from unstuck.progress.defect import Defect
 from unstuck.progress.work import Move, Work
-from unstuck.quoting import quote
+from unstuck.quoting import passage, quote
 from unstuck.standing import Attempt, Strategy
 
 _NAMED_MOVES = 2
@@ -89,7 +89,7 @@ def attempt_from(defect: Defect, facts: Facts, moves: list[Move], work: Work, st
         shape=joint_shape(move.shape or move.text for move in told) if told else 0,
         hypothesis=work.hypothesis if work.hypothesis_step >= defect.last_seen else None,
         files=tuple(dict.fromkeys(move.path for move in edits)),
-        diff="\n".join(move.diff for move in edits)[:_DIFF_CHARACTERS],
+        diff=passage("\n".join(move.diff for move in edits), _DIFF_CHARACTERS),
     )
 
 

@@ -15,7 +15,10 @@ class Defect(Struct, kw_only=True, omit_defaults=True):
     title: str
     since: int
     test: str | None = None
+    stalled: int = 0
+    """Its first sighting, or the latest at which its check made progress. What came before is good work."""
     tree: str | None = None
+    """The working tree at that step."""
     failed_at_first: int = 1
     fewest_failed: int = 1
     after_edits: bool = False
@@ -95,7 +98,7 @@ class Defect(Struct, kw_only=True, omit_defaults=True):
             site=self.site,
             cause=self.cause,
             command=self.command,
-            since=self.since,
+            since=self.stalled,
             last_seen=self.last_seen,
             tries=self.tries,
             attempts=tuple(self.attempts),

@@ -51,6 +51,8 @@ class Defects(Struct, omit_defaults=True):
                     attempted.append(defect)
             elif improved or _shrinks(defect, failure, facts):
                 defect.lift()
+                defect.stalled, defect.tree = step, facts.step.tree
+                defect.failed_at_first = facts.outcome.failed or len(facts.outcome.failures)
             elif not work.stashed and counts_as_attempt(defect, failure, facts, moves := work.since(defect.last_seen)):
                 _charge(defect, attempt_from(defect, facts, moves, work, step, quote(failure.error, 100)), moves)
                 attempted.append(defect)
@@ -105,6 +107,7 @@ class Defects(Struct, omit_defaults=True):
             key=key,
             title=quote(failure.title, 120),
             since=step,
+            stalled=step,
             test=failure.test,
             tree=facts.step.tree,
             failed_at_first=facts.outcome.failed or len(facts.outcome.failures),

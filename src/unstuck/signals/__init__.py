@@ -11,12 +11,13 @@ A signal's module has one function for each kind of trigger that it lists. Each 
 A module is imported when a trigger of its own first comes up, because a hook pays for every import.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Literal
 
+from unstuck.errors import UnstuckError
 from unstuck.progress.run import Observation
 from unstuck.signals.alarm import Alarm
 
@@ -48,6 +49,12 @@ SIGNALS: dict[str, tuple[Trigger, ...]] = {
 }
 
 _FUNCTIONS = {"call": "on_call", "message": "on_message", "report": "on_report", "provider-error": "on_provider_error"}
+
+
+def check_names(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in SIGNALS:
+            raise UnstuckError(f"There is no signal {name!r}. Use one of: {', '.join(SIGNALS)}.")
 
 
 def load(signal: str) -> ModuleType:

@@ -34,7 +34,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         level="escalate" if defect.strikes >= limits.escalate_attempts else "nudge",
         summary=f"{subject} still fails after {defect.tries} attempt{'s' * (defect.tries != 1)}.",
         evidence=defect.error,
-        since=defect.since,
+        since=defect.stalled,
         cause=defect.cause,
         defect=defect,
     )

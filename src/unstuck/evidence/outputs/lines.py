@@ -13,7 +13,7 @@ MOST_FAILURES = 50
 _COUNT = pattern(r"(?<![\w.])(\d{1,9}) ([a-z]+)")
 # `gh run view --log` puts the job, the step and the time before every line that a runner printed.
 _CI_LOG_PREFIX = pattern(
-    r"\n(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z ?(?:##\[error\])?"
+    r"\n(?:[^\t\n]{1,200}\t[^\t\n]{1,200}\t)?\ufeff?\d{4}-\d\d-\d\dT[\d:]{8}(?:\.\d{1,9})?Z ?(?:##\[error\])?"
 )
 # mise, concurrently and Turborepo put the task's name there. Log levels and pytest's workers look similar.
 _TASK_PREFIX = pattern(
