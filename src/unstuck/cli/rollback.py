@@ -88,7 +88,7 @@ def _heading(loop: Loop, target: Target | None) -> str:
         state = f"step {good.step}, when `{good.command}` passed"
     else:
         assert loop.episode is not None
-        state = f"step {loop.episode.since}, before the attempts at {loop.episode.title}"
+        state = f"before the failed attempts at {loop.episode.title}"
     return f"Returning {run.host} run {quote(run.id)} to {state}"
 
 

@@ -30,7 +30,7 @@ def open_store(*, create: bool = False) -> Iterator["Store"]:
 class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        self.execute = self._execute = connection.execute
+        self.execute = connection.execute
 
     def transaction(self) -> AbstractContextManager[None]:
         """Keeps other writers out. All that is written inside is kept, or none of it."""
@@ -140,6 +140,3 @@ def decoded(data: bytes, shape: type[Record]) -> Record:
         corruption = sqlite3.DatabaseError(str(error))
         corruption.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
         raise corruption from error
-
-
-_decoded = decoded

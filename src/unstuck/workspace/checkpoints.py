@@ -12,7 +12,7 @@ from msgspec import Struct
 from unstuck.errors import UnstuckError
 from unstuck.settings import Checkpoints as Budget
 from unstuck.workspace import trail
-from unstuck.workspace.storage import DAY, folder_for, load, make_folder, save
+from unstuck.workspace.storage import DAY, folder_for, load, make_folder, private, save
 
 MAX_DIFF_BYTES = 200_000
 MAX_DIFF_FILES = 200
@@ -34,14 +34,20 @@ class BusyError(UnstuckError):
 
 @contextmanager
 def locked(folder: str, seconds: float) -> Iterator[None]:
-    from filelock import FileLock, Timeout
+    import fcntl  # `filelock` takes longer to load than most checkpoints take.
 
     make_folder(folder)
-    try:
-        with FileLock(os.path.join(folder, "lock"), seconds, mode=0o600):
-            yield
-    except Timeout:
-        raise BusyError("Another process is recording or rolling back this tree. Try again in a moment.") from None
+    deadline = time.monotonic() + seconds
+    with open(os.path.join(folder, "lock"), "wb", opener=private) as lock:
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= deadline:
+                    raise BusyError("Another process is recording or rolling back this tree. Try again.") from None
+                time.sleep(0.02)
+        yield
 
 
 class Workspace:

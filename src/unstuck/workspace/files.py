@@ -6,6 +6,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+try:
+    from _sha1 import sha1  # type: ignore[import-not-found]  # `hashlib` loads OpenSSL, which every edit would pay for.
+except ImportError:
+    from hashlib import sha1
+
 PLAIN, EXECUTABLE, LINK = 0o100644, 0o100755, 0o120000
 MAX_FILE_BYTES = 1 << 30
 
@@ -24,8 +29,6 @@ UNSEEN = Version(0, "unseen")
 
 
 def version_of(mode: int, content: bytes) -> Version:
-    from hashlib import sha1
-
     blob = sha1(b"blob %d\0" % len(content), usedforsecurity=False)
     blob.update(content)
     return Version(mode, blob.hexdigest())
