@@ -1,4 +1,5 @@
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,7 @@ def test_the_scope_binds_sub_agents_until_it_is_cleared(claude):
     unstuck("goal", "--scope", "src/**")
     claude.hears("Go.")
     child = Claude(agent_id="child", agent_type="general", cwd=str(Path.cwd() / "src"))
-    Path(".git").mkdir()
+    subprocess.run(["git", "init", "-q"], check=True)
     assert not child.edits("a", "b", "src/calc.py").blocks
     assert child.edits("a", "b", "setup.py").blocks
     assert claude.edits("a", "b", "setup.py").blocks

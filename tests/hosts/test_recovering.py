@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -138,6 +139,17 @@ def test_rollback_takes_the_attempts_and_leaves_all_other_work(claude):
     assert unstuck("rollback", "--undo", "--yes").exit_code == 0 and calc() == stuck
 
 
+def test_rollback_keeps_the_fixes_that_made_progress(claude):
+    claude.hears("Make the tests pass.")
+    claude.runs(output=WORSE)
+    claude.edits("def add", "total = sum\ndef add")
+    claude.runs()
+    better = calc()
+    claude.edits(*GUESSES[:2])
+    claude.runs()
+    assert unstuck("rollback", "--yes").exit_code == 0 and calc() == better
+
+
 def test_a_file_that_the_person_changed_in_between_is_named_and_kept(claude):
     claude.guesses(1)
     Path("calc.py").write_text(f"{calc()}# mine\n")
@@ -225,6 +237,18 @@ def test_a_hook_that_only_observes_hands_nothing_back(claude, nobody_there, monk
         claude.reports("Shall I go on?").raw == claude.hears("You are stuck.").raw.get("hookSpecificOutput", {}) == {}
     )
     assert not Path("BACKLOG.md").exists()
+
+
+def test_a_step_that_changes_nothing_loads_nothing_for_recovery(claude):
+    claude.hears("Look around.")
+    calls = [{"tool_name": "Bash", "tool_input": {"command": command}} for command in ("cat calc.py", "pytest -q")]
+    payload = json.dumps(claude.about | {"hook_event_name": "PostToolBatch", "tool_calls": calls})
+    script = (
+        f"import sys; from unstuck.hosts.flow import answer; answer('claude', b{payload!r}, 0); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert [name for name in loaded if ".workspace." in name or ".recovery" in name] == ["unstuck.workspace.reach"]
+    assert stored_events()[-1].tree
 
 
 def test_a_recorded_run_gets_its_report_without_git():
