@@ -86,10 +86,10 @@ def attempt_from(defect: Defect, facts: Facts, moves: list[Move], work: Work, st
         approach=_approach(facts, told, strategy),
         result=result,
         strategy=strategy,
-        shape=joint_shape(move.shape or move.text for move in told) if told else 0,
+        shape=joint_shape(move.shape or move.text or move.after for move in told) if told else 0,
         hypothesis=work.hypothesis if work.hypothesis_step >= defect.last_seen else None,
         files=tuple(dict.fromkeys(move.path for move in edits)),
-        diff=passage("\n".join(move.diff for move in edits), _DIFF_CHARACTERS),
+        diff=passage("\n".join(move.diff for move in edits if move.diff), _DIFF_CHARACTERS),
     )
 
 
@@ -111,6 +111,10 @@ def _approach(facts: Facts, moves: list[Move], strategy: Strategy) -> str:
     if not moves:
         call = f"`{quote(facts.action.summary, 70)}`"
         return f"{call} again, with nothing changed" if strategy == "retry" else call
-    texts = list(dict.fromkeys(move.text if move.kind == "edit" else f"`{move.text}`" for move in moves))
+    texts = list(dict.fromkeys(map(_in_words, moves)))
     more = len(texts) - _NAMED_MOVES
     return "; ".join(texts[:_NAMED_MOVES]) + (f"; and {more} more" if more > 0 else "")
+
+
+def _in_words(move: Move) -> str:
+    return (move.text or f"edited {quote(move.path, 100)}") if move.kind == "edit" else f"`{move.text}`"

@@ -22,6 +22,7 @@ _EDITS = 24
 _SLIP_STEPS = 8
 _PURSUED_STEPS = 20
 _HIDDEN_STEPS = 12
+_NEVER_FIXED_BY_EDITS = ("read", "search", "edit", "noop")
 
 
 class Defects(Struct, omit_defaults=True):
@@ -34,6 +35,15 @@ class Defects(Struct, omit_defaults=True):
 
     def capped(self) -> list[Defect]:
         return [defect for defect in self.known.values() if defect.capped]
+
+    def any_in_play(self, step: int) -> bool:
+        """Whether an edit made now could well be an attempt at one of them."""
+        return any(
+            defect.state == "open"
+            and defect.call_kind not in _NEVER_FIXED_BY_EDITS
+            and (defect.remembered or step - defect.last_seen <= _PURSUED_STEPS)
+            for defect in self.known.values()
+        )
 
     def sight(self, step: int, facts: Facts, work: Work, history: History | None) -> tuple[list[Defect], list[Defect]]:
         """Return the defects that the step shows, and those among them that have outlived an attempt."""

@@ -135,7 +135,7 @@ class Progress(Struct, omit_defaults=True):
             return Observation(facts)
         step, action, work = self.steps, facts.action, self.work
         was_stashed = work.stashed
-        work.record(step, facts, in_detail=bool(self.defects.known) and any(self.defects.open()))
+        work.record(step, facts, in_detail=self.defects.any_in_play(step))
         baseline = work.stashed or ("stash" in action.effects and not was_stashed)
         novel = not facts.looks or self.seen.show(facts.step.output) > _NEW_SHARE
         result = self._result(facts) if action.shell or action.checks else None

@@ -34,7 +34,7 @@ class Move(Struct, frozen=True, omit_defaults=True):
     removed: int = 0
     before: int = 0
     after: int = 0
-    # The rest is dear to work out, so it is filled in only while a defect is open.
+    # The rest is dear to work out, so it is filled in only while a defect is in play.
     text: str = ""
     role: str = ""
     shape: int = 0

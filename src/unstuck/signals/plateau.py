@@ -31,9 +31,11 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         measure = "The number of failing tests"
     else:
         return None
-    if len(runs) <= limits.plateau:
-        return None
     defect = seen.defect
+    # One defect that has outlived all of these runs says the same, and more plainly.
+    is_told = history.latest.metric is None and defect is not None and defect.strikes >= len(runs) - 1
+    if len(runs) <= limits.plateau or is_told:
+        return None
     return Alarm(
         summary=f"{measure} in `{quote(history.command, 70)}` has no new best in {len(runs) - 1} iterations.",
         evidence=", ".join(values),
