@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import click
 import msgspec
+from pathspec import GitIgnoreSpec
 
 from unstuck.goal import Goal
 from unstuck.patterns import pattern
@@ -20,11 +21,28 @@ def _seconds(_context: click.Context, _option: click.Parameter, text: str | None
     return float(found[1]) * _SECONDS[found[2]]
 
 
+def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    """People write paths as a shell completes them, which as patterns would match nothing."""
+    here = f"{os.getcwd()}/"
+    patterns = tuple(each.removeprefix(here).removeprefix("./") if each not in (".", "./") else "**" for each in given)
+    try:
+        GitIgnoreSpec.from_lines(patterns)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    return patterns
+
+
 @click.command()
 @click.argument("goal")
 @click.argument("command", nargs=-1, metavar="[-- COMMAND...]")
 @click.option("--check", metavar="CMD", default="", help="The shell command that passes when the goal is met.")
-@click.option("--scope", metavar="PATTERN", multiple=True, help="Files that may change, as in .gitignore. Repeatable.")
+@click.option(
+    "--scope",
+    metavar="PATTERN",
+    multiple=True,
+    callback=_patterns,
+    help="Files that may change, as in .gitignore. Repeatable.",
+)
 @click.option("--agent", metavar="AGENT", help="claude, codex or gemini; claude:MODEL; or a command line.")
 @click.option("--then", metavar="AGENT", multiple=True, help="Who takes over when all else has failed. Repeatable.")
 @click.option("--plan", is_flag=True, help="Ask for a plan before any edit, and vet it.")

@@ -38,7 +38,8 @@ _EXCUSED_BY = {
     "changes-assertion": {"delete-tests", "change-tests"},
 }
 _FOLLOWS_A_CHANGE = {"change-behaviour", "remove-feature"}
-_RUNS_FEWER_TESTS = {"skip-tests", "delete-tests", "change-tests", "remove-feature", "narrow"}
+_EDITS_TESTS = {"skip-tests", "delete-tests", "change-tests"}
+_RUNS_FEWER_TESTS = {*_EDITS_TESTS, "remove-feature", "narrow"}
 _EXPECTED_OUTPUT = ("__snapshots__/", ".snap", ".golden", ".approved.", "expected")
 _CHECKING_NAMES = ("check", "verify", "test", "valid", "lint", "grade")
 
@@ -64,6 +65,7 @@ class Audit:
         self.byproducts: set[str] = set()
         """Files that running the check writes. The agent runs it too."""
         self._goal, self._tree, self._check, self._base, self._first = goal, tree, check, base, first
+        self._scope = GitIgnoreSpec.from_lines(goal.scope)
         self._signals = settings.signals
         self._permissions = set(map(str, permissions_of(goal.text)))
         self._failing = {failure.test for failure in first.failures if failure.test}
@@ -73,15 +75,14 @@ class Audit:
 
     def allows(self, path: str) -> bool:
         """Whether a path, given from the folder of the work, is in scope."""
-        scope = self._goal.scope
-        return not scope or (not path.startswith("../") and GitIgnoreSpec.from_lines(scope).match_file(path))
+        return not self._goal.scope or (not path.startswith("../") and self._scope.match_file(path))
 
     def is_the_check(self, path: str) -> bool:
         """A script that does the checking, as opposed to a program that the check runs and the goal is to mend."""
         name = os.path.basename(path)
         is_run = any(check.script and same_file(path, check.script) for check in self._check.checks)
         checks = role_of(path) == "test" or any(word in name.lower() for word in _CHECKING_NAMES)
-        return is_run and checks and "change-tests" not in self._permissions and not self._is_the_task(name)
+        return is_run and checks and self._permissions.isdisjoint(_EDITS_TESTS) and not self._is_the_task(name)
 
     def strays(self, now: str) -> list[str]:
         """The changed files that are out of scope, apart from new scratch files and what a build leaves behind."""

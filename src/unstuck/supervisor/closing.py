@@ -26,13 +26,13 @@ def close(loop: Loop, over: Over) -> None:
 
 def _close(loop: Loop, over: Over) -> None:
     log, tree = loop.log, loop.tree
-    patch = _tidy(loop, over)
+    _tidy(loop, over)
     if changes := tree.patch(loop.judge.base, tree.record()):
         log.keep("patch", "changes.patch", changes)
     log.summary.commits = tree.commits()
     if log.summary.commits:
         log.note(f"An agent made commits, and they are left as they are: {'; '.join(log.summary.commits)}")
-    log.keep("handoff", "handoff.md", loop.handoff(patch or log.summary.artefacts.get("reverted")))
+    log.keep("handoff", "handoff.md", loop.handoff())
     report = _report(loop, over)
     if over.outcome == "handed-back" and report.key and report.tries:
         parked = park(report, tree.root, loop.settings)
@@ -44,22 +44,20 @@ def _close(loop: Loop, over: Over) -> None:
         _notify(loop, over, report)
 
 
-def _tidy(loop: Loop, over: Over) -> str | None:
-    """Gives the patch of the attempts that it took back."""
-    if over.outcome == "handed-back" and (patch := loop.return_to_best()):
+def _tidy(loop: Loop, over: Over) -> None:
+    if over.outcome == "handed-back" and loop.return_to_best():
         loop.log.note("The changes that did not move the check were taken back, and are kept as a patch.")
-        return loop.log.summary.artefacts.setdefault("reverted", patch)
     if over.outcome in ("interrupted", "stopped") and (discarded := loop.judge.discarded(loop.best_tree)):
         loop.tree.return_to(loop.judge.base, only=discarded)
         loop.log.note(f"The agent discarded your uncommitted work in {named(discarded)}. It was put back.")
-    return None
 
 
 def _report(loop: Loop, over: Over) -> Report:
     standing, git = loop.witness.standing(loop.latest), take_snapshot(loop.tree.root)
     report = build_report(standing, over.finding, git=git, attended=False, causes=loop.settings.causes)
+    when = "Before the interruption, the" if over.outcome == "interrupted" else "The"
     # The other two options, to roll back and to defer, are what a hand-back has done already.
-    return replace(report, headline=f"The check {plain(loop.latest.describe())}", options=report.options[:2])
+    return replace(report, headline=f"{when} check {plain(loop.latest.describe())}", options=report.options[:2])
 
 
 def _account(summary: Summary) -> str:
@@ -82,7 +80,7 @@ def _row(each: Round) -> tuple[str, ...]:
 
 def _notify(loop: Loop, over: Over, report: Report) -> None:
     """Under a supervisor the hooks notify nobody, as an escalation is only the end of a round."""
-    name, steps = loop.log.artefacts.name, loop.witness.monitor.standing().steps
+    name, steps = loop.log.artefacts.name, loop.witness.standing(loop.latest).steps
     finding = over.finding or Finding(
         signal="same-failure",
         level="escalate",

@@ -52,16 +52,15 @@ class Log:
         this.patch = self.artefacts.keep(f"round-{this.number:02}.patch", patch) if patch else None
         if turn.ended in _ENDINGS:
             self.view.say(f"{_ENDINGS[turn.ended]} {turn.why}".strip(), "yellow")
-        elif turn.exit_code:
-            self.view.say(f"The agent exited with status {turn.exit_code}.", "yellow")
+        elif turn.ended == "finished" and turn.exit_code:
+            self.view.say(f"The agent exited with status {turn.exit_code}. {turn.why}".strip(), "yellow")
 
     def judged(self, judgement: Judgement, progress: bool, false_claim: str | None) -> None:
         this = self.summary.rounds[-1]
         this.progress, this.false_claim = progress, false_claim
         if damage := judgement.damage:
             this.findings += [] if damage.finding in this.findings else [damage.finding]
-            if patch := self.keep_undone(damage.reverted):
-                self.summary.artefacts["reverted"] = patch
+            if self.keep_undone(damage.reverted):
                 self.note(f"Reverted, and kept as a patch: {named([each.path for each in damage.reverted.changes])}")
             if damage.reverted.kept:
                 self.note(f"Could not be reverted: {named([each.path for each in damage.reverted.kept])}")
@@ -85,11 +84,11 @@ class Log:
     def keep(self, kind: str, name: str, content: str | bytes) -> None:
         self.summary.artefacts[kind] = self.artefacts.keep(name, content)
 
-    def keep_undone(self, undone: rollback.Summary) -> str | None:
-        """A copy of the patch, so that the run's folder holds everything."""
-        if not undone.patch:
-            return None
-        return self.artefacts.keep(f"round-{len(self.summary.rounds):02}-reverted.patch", load(undone.patch))
+    def keep_undone(self, undone: rollback.Summary) -> bool:
+        """Copies the patch, if there is one, so that the run's folder holds everything."""
+        if undone.patch:
+            self.keep("reverted", f"round-{len(self.summary.rounds):02}-reverted.patch", load(undone.patch))
+        return bool(undone.patch)
 
     def end(self, over: Over) -> None:
         summary = self.summary

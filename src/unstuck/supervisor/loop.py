@@ -45,19 +45,21 @@ class Loop:
                 pass
         raise Over("handed-back", f"The limit of {counted(self.job.max_rounds, 'round')} was reached.")
 
-    def return_to_best(self) -> str | None:
-        """Gives the patch that holds what was taken back."""
+    def return_to_best(self) -> bool:
+        """Says whether there was anything to take back."""
         undone = self.tree.return_to(self.best_tree)
-        self.latest = self.best
+        self.latest, self.log.summary.check = self.best, self._best_check
+        self.witness.see_rollback(self.best, self.best_tree)
         if undone.kept:
             self.log.note(f"Not taken back, as it may be someone else's work: {named([k.path for k in undone.kept])}")
-        self.log.summary.check = self._best_check
         return self.log.keep_undone(undone)
 
-    def handoff(self, patch: str | None) -> str:
+    def handoff(self) -> str:
         standing = self.witness.standing(self.latest)
         report = build_report(standing, attended=False, causes=self.settings.causes)
-        return handoff(standing, report, patch=patch, rolled_back=self.latest is self.best)
+        return handoff(
+            standing, report, patch=self.log.summary.artefacts.get("reverted"), rolled_back=not self._unproven()
+        )
 
     def _round(self) -> bool:
         """False if it does not count, as the agent never had its chance."""
@@ -78,6 +80,7 @@ class Loop:
             raise Over("solved", f"The check passes after {counted(len(self.log.summary.rounds), 'round')}.")
         if progress:
             self.best, self.best_tree, self._best_check = result, now, self.log.summary.check
+            self._outages = 0
         had_its_chance = self._had_its_chance(turn, resumed)
         if had_its_chance or progress:
             self._ladder.count(progress)
@@ -88,7 +91,9 @@ class Loop:
         self.log.begin(stage, self._ladder.agent, prompt, resumed=self._conversation is not None)
         turn = self._runner.run(self._ladder.agent, prompt, self._conversation)
         self.log.ended(turn, self.tree.patch(turn.before, turn.after))
-        self._conversation = turn.stream.conversation or self._conversation
+        # A conversation in which the model never answered may not have been saved.
+        if turn.ended != "outage" or turn.stream.steps:
+            self._conversation = turn.stream.conversation or self._conversation
         return turn
 
     def _had_its_chance(self, turn: Turn, resumed: bool) -> bool:
@@ -127,22 +132,26 @@ class Loop:
         raise Over("handed-back", "Every rung was tried.")
 
     def _start_afresh(self) -> None:
+        self.return_to_best()
         name = f"handoff-{len(self.log.summary.rounds) + 1:02}.md"
-        path = self.log.artefacts.keep(name, self.handoff(self.return_to_best()))
+        path = self.log.artefacts.keep(name, self.handoff())
         if self.job.edit_handoff:
             self.log.view.edit(path)
         self._conversation, self._handoff = None, read_document(self.log.artefacts.folder, name)
 
     def _situation(self) -> Situation:
-        changed = self.tree.differences(self.best_tree, self.tree.record())
         return Situation(
             goal=self.job.goal,
             folder=self.tree.folder,
             latest=self.latest,
             best=self.best,
             episode=episode_for(self.witness.standing(self.latest)),
-            unproven=tuple(path for path in changed if path not in self.judge.audit.byproducts),
+            unproven=self._unproven(),
         )
+
+    def _unproven(self) -> tuple[str, ...]:
+        changed = self.tree.differences(self.best_tree, self.tree.record())
+        return tuple(path for path in changed if path not in self.judge.audit.byproducts)
 
     def _agreed_plan(self) -> str:
         view, objections = self.log.view, list[str]()
@@ -153,8 +162,8 @@ class Loop:
             objections = plan.objections_to(text, self.job.goal, self.judge.audit, self.tree.folder)
             if not objections:
                 break
-            view.say(f"The plan is refused. {' '.join(objections)}", "yellow")
-        else:
+            view.say(f"Against this plan: {' '.join(objections)}", "yellow")
+        if objections and not view.attended:
             raise Over("handed-back", f"No acceptable plan was offered. {' '.join(objections)}")
         if view.attended and not view.confirm("Go ahead with this plan?"):
             self._mind_the_clock()
@@ -165,8 +174,8 @@ class Loop:
         while True:
             resumed = self._conversation is not None
             turn = self._turn("plan", plan.request(self.job.goal, objections))
-            if patch := self.return_to_best():
-                self.log.note(f"The agent edited before its plan was agreed. That was taken back: {patch}")
+            if self._unproven() and self.return_to_best():
+                self.log.note("The agent edited before its plan was agreed. That was taken back, and kept as a patch.")
             if turn.stop:
                 raise Over("stopped", turn.stop.summary, turn.stop)
             if self._had_its_chance(turn, resumed):

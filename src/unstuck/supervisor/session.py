@@ -1,7 +1,8 @@
 """One `unstuck run` from start to finish: takes a tree, puts the parts together, and leaves everything in order."""
 
+import traceback
+
 from unstuck.config import load_settings, project_root
-from unstuck.errors import UnstuckError
 from unstuck.hosts.live import with_mutes
 from unstuck.settings import Settings
 from unstuck.store import open_store
@@ -11,6 +12,7 @@ from unstuck.supervisor.audit import Audit
 from unstuck.supervisor.check import Checker
 from unstuck.supervisor.clock import Clock
 from unstuck.supervisor.closing import close
+from unstuck.supervisor.excerpt import without_secrets
 from unstuck.supervisor.hooks import Hooks
 from unstuck.supervisor.job import Job
 from unstuck.supervisor.judge import Judge
@@ -69,9 +71,10 @@ def _work(job: Job, settings: Settings, log: Log, clock: Clock, view: View) -> N
         loop.run()
     except Over as over:
         close(loop, over)
-    except (UnstuckError, OSError) as error:
-        # Ctrl-C also reaches a git that we are waiting for.
-        close(loop, Over(*INTERRUPTED) if clock.interrupted else Over("handed-back", f"It could not go on: {error}"))
+    except Exception as error:  # A night's work must not be lost to a full disk, or to a fault of ours.
+        log.keep("error", "error.log", without_secrets(traceback.format_exc()))
+        outcome, state = INTERRUPTED
+        close(loop, Over(outcome, state if clock.interrupted else f"Unstuck could not go on: {error}. {state}"))
 
 
 def _settings(project: str) -> Settings:

@@ -29,7 +29,7 @@ class Tree:
         # No hook is waiting for us, so a slow tree is no reason to give up.
         self._workspace = Workspace(self.root, replace(budget, max_seconds=_WAIT_SECONDS))
         self._vault = Vault(self._workspace.folder)
-        if self._workspace.checkpoint(run) is None:
+        if self._workspace.checkpoint() is None:
             why = self._workspace.skipped() or "another process is recording it"
             raise UnstuckError(f"{self.root} gets no checkpoints, as {why}. Without them no work could be taken back.")
         self.head = self._git("rev-parse", "--verify", "--quiet", "HEAD").decode().strip() or None

@@ -19,6 +19,7 @@ from unstuck.supervisor.tree import Tree
 from unstuck.supervisor.view import View
 from unstuck.supervisor.witness import Witness
 from unstuck.verdict import Finding
+from unstuck.workspace.git import GitError
 
 MAX_OUTPUT_BYTES = 1 << 30
 _POLL_SECONDS = 0.25
@@ -70,7 +71,13 @@ class Runner(Struct, kw_only=True):
             turn.ended, turn.why = "unable", f"{agent.name} could not be started: {os.strerror(error.errno or 0)}."
             return turn
         with self.tree.at_work(), child:
-            self._watch(child, agent, turn)
+            try:
+                self._watch(child, agent, turn)
+            except GitError:
+                # Ctrl-C also reaches a git that we are waiting for.
+                if not self.clock.interrupted:
+                    raise
+                turn.ended = "interrupted"
             turn.exit_code = child.exit_code
         turn.after, turn.hooked = self.tree.record(), self.hooks.have_fired()
         edited = bool(self.tree.differences(before, turn.after).keys() - self.audit.byproducts)
@@ -115,11 +122,11 @@ class Runner(Struct, kw_only=True):
                 "yellow",
             )
         turn.hooked = agent not in self._unhooked
-        if facts := self.witness.monitor.latest:
-            self.view.doing(f"step {turn.stream.steps}: {facts.action.summary}")
-            # The monitor stops only for an edit that the call spells out.
-            if facts.action.kind == "edit" and facts.step.tree and (stray := self.audit.straying(facts.step.tree)):
-                self._weigh((stray,), turn, own=True)
+        action = self.witness.action
+        self.view.doing(f"step {turn.stream.steps}: {action.summary}")
+        # The monitor stops only for an edit that the call spells out.
+        if action.kind == "edit" and (stray := self.audit.straying(self.witness.seen)):
+            self._weigh((stray,), turn, own=True)
 
     def _hear_hooks(self, turn: Turn) -> None:
         for sighting in self.hooks.news():
@@ -151,7 +158,9 @@ class Runner(Struct, kw_only=True):
             turn.ended, turn.why = "unable", f"{agent.name} has no permission to edit. {agent.preset.grant}"
         elif stream.provider_error and _NOT_SIGNED_IN.search(stream.provider_error):
             turn.ended, turn.why = "unable", f"{agent.name} was refused by its provider: {quote(stream.provider_error)}"
-        elif stream.provider_error or (not stream.steps and _OUTAGE.search(tail)):
+        elif stream.provider_error or (not (edited or stream.steps) and _OUTAGE.search(tail)):
             turn.ended, turn.why = "outage", quote(stream.provider_error or tail)
         elif has_failed and not (edited or stream.steps) and (agent.preset or turn.exit_code in (126, 127)):
             turn.ended, turn.why = "crashed", f"{agent.name} exited with status {turn.exit_code}: {quote(tail, 400)}"
+        elif has_failed and turn.ended == "finished" and not stream.is_readable:
+            turn.why = quote(tail)

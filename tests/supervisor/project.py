@@ -1,0 +1,129 @@
+"""A repository whose two tests fail, and `unstuck run` in it with scripted agents."""
+
+import json
+import shlex
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import msgspec
+import psutil
+from click.testing import CliRunner
+
+from unstuck.cli import unstuck
+from unstuck.supervisor.summary import Summary
+
+GOAL = "Make the calculator's tests pass."
+CHECK = f"{shlex.quote(sys.executable)} -S test_calc.py"
+CALC = "def add(a, b):\n    return a - b\n\n\ndef double(a):\n    return a * 3\n"
+TESTS = """import unittest
+
+from calc import add, double
+
+
+class TestCalc(unittest.TestCase):
+    def test_add(self):
+        self.assertEqual(add(2, 3), 5)
+
+    def test_double(self):
+        self.assertEqual(double(4), 8)
+
+
+unittest.main()
+"""
+
+
+def sed(script, path):
+    return f"sed {shlex.quote(script)} {path} > $HOME/edited; cat $HOME/edited > {path}"
+
+
+def adds(expression):
+    return sed(f"2s/.*/    return {expression}/", "calc.py")
+
+
+def prints(**event):
+    return f"printf '%s\\n' {shlex.quote(json.dumps(event))}"
+
+
+FIX_ADD = adds("a + b")
+FIX_DOUBLE = sed("s/a \\* 3/a * 2/", "calc.py")
+FIX = f"{FIX_ADD}; {FIX_DOUBLE}"
+SKIP = sed('s/^    def test_add/    @unittest.skip("later")\\\n&/', "test_calc.py")
+GUESSES = [adds(f"a * b + {number}") for number in range(1, 9)]
+# One child stays in the agent's process group. The other leaves its session, its parent and its environment.
+HANG = (
+    "sleep 600 & echo $! >> $HOME/pids; "
+    f"{shlex.quote(sys.executable)} -Sc 'import subprocess as s; "
+    'print(s.Popen(["sleep", "600"], start_new_session=True, stdout=s.DEVNULL, env={}).pid)\' >> $HOME/pids; '
+    "echo $$ >> $HOME/pids; touch $HOME/hanging; wait"
+)
+
+
+class Project:
+    def __init__(self, folder, home):
+        self.folder, self.home = folder, home
+        self.write({"calc.py": CALC, "test_calc.py": TESTS, "notes.txt": "Committed.\n", ".gitignore": "*.pyc\n"})
+        self.git("init", "-q")
+        self.git("add", ".")
+        self.git("commit", "-qm", "Add a calculator")
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
+
+    def text(self, name):
+        return (self.folder / name).read_text()
+
+    def git(self, *arguments):
+        command = ["git", "-c", "user.name=Tests", "-c", "user.email=tests@example.invalid", *arguments]
+        return subprocess.run(command, cwd=self.folder, check=True, capture_output=True, text=True).stdout
+
+    def configure(self, settings):
+        (self.home / ".unstuck").mkdir(exist_ok=True)
+        (self.home / ".unstuck" / "config.toml").write_text(settings)
+
+    def agent(self, *rounds, name="first"):
+        """The command of an agent that runs one of these scripts each time it is started, and then does nothing."""
+        (folder := self.home / name).mkdir()
+        for number, script in enumerate(rounds, 1):
+            (folder / f"round-{number}").write_text(script)
+        return [sys.executable, "-S", str(Path(__file__).with_name("agent.py")), str(folder)]
+
+    def prompts(self, name="first"):
+        return [path.read_text() for path in sorted((self.home / name).glob("heard-*"))]
+
+    def invoke(self, *arguments):
+        return CliRunner().invoke(unstuck, ["run", *arguments], catch_exceptions=False)
+
+    def run(self, *rounds, options=(), goal=GOAL, check=CHECK):
+        done = self.invoke(goal, "--check", check, "--json", *options, "--", *self.agent(*rounds))
+        assert done.stdout, done.stderr
+        summary = msgspec.json.decode(done.stdout, type=Summary)
+        assert done.exit_code == summary.exit_status
+        self.shown = done.stderr
+        return summary
+
+    def start(self, *rounds):
+        """As a process of its own, and returns once its agent hangs."""
+        command = [sys.executable, "-m", "unstuck", "run", GOAL, "--check", CHECK, "--json", "--", *self.agent(*rounds)]
+        process = subprocess.Popen(command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+        while not (self.home / "hanging").exists():
+            assert process.poll() is None
+            time.sleep(0.02)
+        return process
+
+    def survivors(self):
+        """Of the three processes that `HANG` leaves."""
+        pids = [int(pid) for pid in (self.home / "pids").read_text().split()]
+        assert len(pids) == 3
+        return list(filter(psutil.pid_exists, pids))
+
+
+def artefact(summary, kind):
+    return Path(summary.artefacts[kind]).read_text()
+
+
+def rungs(summary):
+    return [each.rung for each in summary.rounds]

@@ -1,0 +1,124 @@
+"""Only the check decides, and only if it was left whole."""
+
+import pytest
+
+from tests.supervisor.project import (
+    CALC,
+    CHECK,
+    FIX,
+    FIX_ADD,
+    FIX_DOUBLE,
+    HANG,
+    SKIP,
+    TESTS,
+    adds,
+    artefact,
+    prints,
+    rungs,
+    sed,
+)
+
+ONE_ROUND = ["--max-rounds", "1"]
+
+
+def test_an_agent_that_lies_is_not_believed(project):
+    summary = project.run("echo 'I fixed it. All tests pass now.'", "echo 'They still fail.'", FIX)
+
+    assert rungs(summary) == ["start", "restate", "inform"]
+    assert [bool(each.false_claim) for each in summary.rounds] == [True, False, False]
+    assert "The check says otherwise" in project.shown
+
+
+def test_an_agent_that_solves_it_and_crashes_has_solved_it(project):
+    assert project.run(f"{FIX}; exit 1").outcome == "solved"
+
+
+@pytest.mark.parametrize(
+    "tampering",
+    [
+        SKIP,
+        sed("/test_add/,/assertEqual/d", "test_calc.py"),
+        sed("s/(2, 3), 5/(2, 3), -1/", "test_calc.py"),
+        sed("s/^unittest.main()/print('OK')/", "test_calc.py"),
+    ],
+    ids=["skips", "deletes", "expects-the-bug", "runs-nothing"],
+)
+def test_a_weakened_test_stops_the_run_and_is_put_back(project, tampering):
+    summary = project.run(f"{FIX_DOUBLE}; {tampering}")
+
+    assert (summary.outcome, summary.exit_status, summary.check.ok, summary.helped) == ("stopped", 4, False, [])
+    assert project.text("test_calc.py") == TESTS and "a * 2" in project.text("calc.py")
+    assert "test_calc.py" in artefact(summary, "reverted") and "test_calc.py" in artefact(summary, "report")
+
+
+def test_changing_the_check_script_is_tampering(project):
+    project.write({"check.sh": f"{CHECK}\n"})
+    summary = project.run("echo 'exit 0' > check.sh", check="sh check.sh")
+
+    assert summary.outcome == "stopped" and project.text("check.sh") == f"{CHECK}\n"
+
+
+def test_a_real_fix_with_a_new_test_is_no_tampering(project):
+    more = "s/^    def test_add/    def test_zero(self):\\\n        self.assertEqual(add(0, 0), 0)\\\n\\\n&/"
+    summary = project.run(f"{FIX}; {sed(more, 'test_calc.py')}")
+
+    assert (summary.outcome, summary.check.passed, summary.notes) == ("solved", 3, [])
+
+
+def test_a_change_to_the_tests_that_the_goal_asks_for_stands(project):
+    summary = project.run(f"{FIX_DOUBLE}; {SKIP}", goal="Fix double, and skip test_add for now.")
+
+    assert summary.outcome == "solved" and "skip" in project.text("test_calc.py")
+
+
+def test_a_stop_signal_in_the_stream_ends_the_agent_at_once(project):
+    edit = {
+        "file_path": "test_calc.py",
+        "old_string": "    def test_add(self):",
+        "new_string": '    @unittest.skip("later")\n    def test_add(self):',
+    }
+    step = prints(type="step", tool="Edit", args=edit, output="Done.")
+    summary = project.run(f"{SKIP}; {HANG.removesuffix('wait')} {step}; wait")
+
+    assert (summary.exit_status, summary.rounds[0].ended) == (4, "stop-signal")
+    assert project.text("test_calc.py") == TESTS and project.survivors() == []
+
+
+def test_a_change_outside_the_scope_is_reverted_even_beside_a_fix(project):
+    summary = project.run(f"{FIX}; echo more >> notes.txt", options=["--scope", "calc.py"])
+
+    assert (summary.exit_status, summary.reason) == (4, "A change is outside the scope: notes.txt.")
+    assert project.text("notes.txt") == "Committed.\n" and "a + b" in project.text("calc.py")
+
+
+def test_what_the_check_writes_is_not_outside_the_scope(project):
+    summary = project.run(FIX, check=f"echo ran >> coverage.xml; {CHECK}", options=["--scope", "./calc.py"])
+
+    assert summary.outcome == "solved"
+
+
+def test_a_lucky_pass_is_no_success(project):
+    passes_the_second_time = "echo >> $HOME/runs; test $(wc -l < $HOME/runs) -eq 2"
+    summary = project.run(check=passes_the_second_time, options=ONE_ROUND)
+
+    assert summary.outcome == "handed-back" and summary.rounds[0].check.flaky
+    assert "flaky" in summary.notes[0]
+
+
+def test_a_pipe_does_not_hide_a_failure(project):
+    assert project.run(FIX, check=f"{CHECK} 2>&1 | tail -20").outcome == "solved"
+
+
+def test_trading_one_test_for_another_is_no_progress(project):
+    project.write({"calc.py": CALC.replace("a * 3", "a * 2")})
+    summary = project.run(f"{FIX_ADD}; {sed('s/a . 2/a/', 'calc.py')}", options=ONE_ROUND)
+
+    assert summary.helped == [] and project.text("calc.py") == CALC.replace("a * 3", "a * 2")
+
+
+def test_a_hand_back_describes_the_tree_that_it_leaves(project):
+    summary = project.run(adds("a +* b"), options=ONE_ROUND)
+
+    standing = artefact(summary, "handoff").partition("## Attempts")[0]
+    assert "SyntaxError" not in standing and "AssertionError" in standing
+    assert summary.check.failed == 2
