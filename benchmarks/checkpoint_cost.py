@@ -18,7 +18,7 @@ from unstuck.settings import Checkpoints
 from unstuck.workspace.checkpoints import Workspace
 from unstuck.workspace.notes import note_end
 
-REPEATS = 9
+REPEATS = 5
 
 
 def git(root: Path, *args: str) -> None:

@@ -4,7 +4,18 @@ import time
 
 import pytest
 
-from tests.hosts.agents import FAILED, GUESSES, SKIPPING, Claude, Codex, Gemini, responses, stored_runs, unstuck
+from tests.hosts.agents import (
+    FAILED,
+    GUESSES,
+    SKIPPING,
+    Claude,
+    Codex,
+    Gemini,
+    Opencode,
+    responses,
+    stored_runs,
+    unstuck,
+)
 
 
 def test_healthy_work_is_left_alone(agent):
@@ -53,6 +64,13 @@ def test_a_direction_lifts_the_cap_and_a_question_does_not(agent):
     assert not agent.edits(*GUESSES[3:]).blocks
 
 
+def test_a_question_is_one_in_the_quotes_that_opencode_adds():
+    opencode = Opencode()
+    opencode.guesses(3)
+    opencode.hears('"What was the last error?"')
+    assert opencode.edits(*GUESSES[3:]).blocks
+
+
 def test_a_bare_continue_has_the_agent_ask(agent):
     agent.guesses(3)
     assert "change approach" in agent.hears("keep trying").told
@@ -72,6 +90,14 @@ def test_a_false_done_is_sent_back_once_a_turn(agent):
     assert "[unstuck]" in first.told and first.shown
     assert not second.told and not second.blocks
     assert responses() == [("false-claim", "sent-back")]
+
+
+def test_a_replay_finds_the_claim_that_was_sent_back(claude):
+    claude.guesses(1)
+    claude.reports("Done. All tests pass.")
+    claude.reports("test_add still fails.")
+    findings = json.loads(unstuck("show", "session-1", "--json").stdout)["findings"]
+    assert [finding["signal"] for finding in findings] == ["false-claim"]
 
 
 @pytest.mark.parametrize("agent", [Claude, Gemini], indirect=True)

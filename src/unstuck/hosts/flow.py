@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from unstuck.config import load_settings, project_root
 from unstuck.errors import UnstuckError
-from unstuck.events import Call, Prompt, Step
+from unstuck.events import MARK, Call, Prompt, Step
 from unstuck.hosts import EVENTS, errorlog, markers, remembering, wording
 from unstuck.hosts.environment import is_attended, supervisor
 from unstuck.hosts.live import LiveRun
@@ -158,6 +158,7 @@ def _end_turn(live: LiveRun, payload: Payload, verdicts: list[Verdict]) -> list[
         verdicts = [wording.unspoken(verdict) for verdict in verdicts]
     if any(verdict.message for verdict in verdicts):
         run.sent_back = True
+        live.observe(Prompt(MARK))  # Tells a replay that a turn ended here.
     elif run.phase != "halted":
         run.phase = "ended" if run.parent else "waiting"
     return verdicts
