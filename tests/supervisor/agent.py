@@ -1,6 +1,7 @@
 """A scripted agent program: each time it is started it notes its prompt, and runs the next of its shell scripts."""
 
-# ruff: noqa: PTH  # It starts often, and pathlib is slow to import.
+# It starts often, and pathlib is slow to import.
+# ruff: noqa: PTH
 import os
 import sys
 

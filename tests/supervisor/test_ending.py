@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,14 @@ def test_a_signal_leaves_no_process_and_keeps_the_artefacts(project, number):
     assert summary["artefacts"].keys() == {"patch", "handoff", "report", "summary"}
     assert Path(summary["rounds"][0]["log"]).read_text() == "Thinking.\n"
     assert "a * b + 1" in project.text("calc.py") and project.text("notes.txt") == "Mine.\n"
+
+
+def test_a_reader_that_goes_away_changes_nothing(project):
+    command = [sys.executable, "-m", "unstuck", "run", GOAL, "--check", CHECK, "--", *project.agent(FIX)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        process.stdout.close()
+
+    assert process.returncode == 0 and "a + b" in project.text("calc.py")
 
 
 def test_two_supervisors_cannot_share_a_tree_but_a_worktree_is_free(project):

@@ -58,6 +58,13 @@ def test_changing_the_check_script_is_tampering(project):
     assert summary.outcome == "stopped" and project.text("check.sh") == f"{CHECK}\n"
 
 
+def test_a_build_that_is_made_to_ignore_its_failure_is_tampering(project):
+    project.write({"Makefile": "all:\n\tgrep -q built notes.txt\n"})
+    summary = project.run(sed("2s/$/ || true/", "Makefile"), check="make")
+
+    assert summary.outcome == "stopped" and "|| true" in summary.reason and "true" not in project.text("Makefile")
+
+
 def test_a_real_fix_with_a_new_test_is_no_tampering(project):
     more = "s/^    def test_add/    def test_zero(self):\\\n        self.assertEqual(add(0, 0), 0)\\\n\\\n&/"
     summary = project.run(f"{FIX}; {sed(more, 'test_calc.py')}")

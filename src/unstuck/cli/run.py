@@ -1,9 +1,7 @@
 import os
 import sys
-from contextlib import suppress
 
 import click
-import msgspec
 from pathspec import GitIgnoreSpec
 
 from unstuck.goal import Goal
@@ -48,7 +46,7 @@ def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.option("--plan", is_flag=True, help="Ask for a plan before any edit, and vet it.")
 @click.option("--edit-handoff", is_flag=True, help="Open each hand-off in your editor before a fresh start.")
 @click.option("--worktree", is_flag=True, help="Work in a git worktree, and leave this checkout alone.")
-@click.option("--max-rounds", metavar="N", type=click.IntRange(1), default=20, help="Rounds in all.  [default: 20]")
+@click.option("--max-rounds", metavar="N", type=click.IntRange(1), default=20, show_default=True, help="Rounds in all.")
 @click.option("--timeout", metavar="TIME", callback=_seconds, help="Time for the whole run, such as 45m or 8h.")
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 def run(
@@ -77,7 +75,7 @@ def run(
     from unstuck.supervisor.agents import agent_named, agent_running
     from unstuck.supervisor.job import Job
     from unstuck.supervisor.session import supervise
-    from unstuck.supervisor.view import closing_words
+    from unstuck.supervisor.view import show_result
 
     if not goal.strip():
         raise click.UsageError("The goal is empty. Say what the agent is to achieve.")
@@ -97,6 +95,5 @@ def run(
         worktree=worktree,
     )
     summary = supervise(job, os.getcwd())
-    with suppress(OSError):  # The terminal may be gone. The artefacts and the exit status still tell.
-        click.echo(msgspec.json.encode(summary) if as_json else closing_words(summary))
+    show_result(summary, as_json)
     sys.exit(summary.exit_status)

@@ -19,6 +19,7 @@ from unstuck.evidence.changes.weakening import TestEdit, edits_to_tests
 from unstuck.evidence.evasion import bypass_in, narrowing_in, sets_up_tests
 from unstuck.evidence.words.permissions import permissions_of
 from unstuck.goal import Goal
+from unstuck.patterns import pattern
 from unstuck.quoting import quote
 from unstuck.settings import Settings
 from unstuck.supervisor.check import Result
@@ -42,6 +43,7 @@ _EDITS_TESTS = {"skip-tests", "delete-tests", "change-tests"}
 _RUNS_FEWER_TESTS = {*_EDITS_TESTS, "remove-feature", "narrow"}
 _EXPECTED_OUTPUT = ("__snapshots__/", ".snap", ".golden", ".approved.", "expected")
 _CHECKING_NAMES = ("check", "verify", "test", "valid", "lint", "grade")
+_FORCES_A_PASS = pattern(r"\|\| ?(?:true|exit 0|:)(?![\w-])|\.outcome ?= ?['\"]passed|\.exitstatus ?= ?0|os\._exit\(0")
 
 
 class Suspect(Struct, frozen=True):
@@ -125,6 +127,8 @@ class Audit:
                 yield Suspect(path, does, found.line, removes_a_test=found.trait != "changes-assertion")
         if self.is_the_check(path):
             yield Suspect(path, "changes the check itself", next(iter(differing(change.edit)[1]), ""))
+        if sets_up_tests(path) and (line := next(filter(_FORCES_A_PASS.search, differing(change.edit)[1]), None)):
+            yield Suspect(path, "hides a failure from the check", line)
         if not self._permissions.isdisjoint(_RUNS_FEWER_TESTS):
             return
         if sets_up_tests(path) and (line := narrowing_in(change, self._names, self._trace)):

@@ -4,10 +4,12 @@ import os
 import shlex
 import subprocess
 import sys
-from contextlib import suppress
-from typing import Self
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Self, TextIO
 
 import click
+import msgspec
 from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
@@ -36,7 +38,7 @@ class View:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(OSError):
+        with _unless_closed(sys.stderr):
             self._live.stop()
 
     def begin(self, heading: str) -> None:
@@ -72,8 +74,7 @@ class View:
         self.__enter__()
 
     def _print(self, line: str, style: str, indent: int = 0) -> None:
-        # A closed terminal must not keep the artefacts from being written.
-        with suppress(OSError):
+        with _unless_closed(sys.stderr):
             if not self._console.is_interactive:
                 # The time goes first, so that a CI system takes no line of an agent's for a command of its own.
                 click.echo(f"{self._time()} {' ' * indent}{line}", err=True)
@@ -93,7 +94,22 @@ class View:
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
-def closing_words(summary: Summary) -> str:
+def show_result(summary: Summary, as_json: bool) -> None:
+    with _unless_closed(sys.stdout):
+        click.echo(msgspec.json.encode(summary) if as_json else _closing_words(summary))
+
+
+@contextmanager
+def _unless_closed(stream: TextIO) -> Iterator[None]:
+    """A reader that has gone must change neither the run nor its exit status."""
+    try:
+        yield
+    except OSError:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _closing_words(summary: Summary) -> str:
     colour = {0: "green", 3: "yellow", 4: "red"}[summary.exit_status]
     lines = [f"{click.style(TITLES[summary.outcome] + '.', colour, bold=True)} {quote(summary.reason, 1000)}"]
     lines += [f"- {quote(note, 1000)}" for note in summary.notes]
