@@ -68,7 +68,7 @@ class Workspace:
         skip = self._last_skip()
         return skip.reason if skip and skip.budget == self.budget and time.time_ns() < skip.until else None
 
-    def checkpoint(self, run: str = "") -> str | None:
+    def checkpoint(self) -> str | None:
         """Records the tree and gives its id. None if it is skipped, or if another process holds it for too long."""
         if self.skipped():
             return None

@@ -8,7 +8,7 @@ from unstuck.config import project_root
 def project_of(folder: str) -> str:
     """The project's folder in its main checkout, whichever worktree or subfolder this is."""
     root = top = project_root(folder)
-    while not os.path.exists(os.path.join(top, ".git")):
+    while not any(os.path.isfile(os.path.join(top, marker)) for marker in (".git", ".git/HEAD")):
         if top == os.path.dirname(top):
             return root
         top = os.path.dirname(top)
