@@ -1,7 +1,7 @@
 """A scripted agent program: each time it is started it notes its prompt, and runs the next of its shell scripts."""
 
 # It starts often, and pathlib is slow to import.
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH123, PTH208
 import os
 import sys
 
