@@ -141,6 +141,7 @@ def test_a_moved_settings_folder_is_followed(unstuck, home, tmp_path, monkeypatc
 def test_a_project_install_goes_to_the_projects_root_and_local_settings(unstuck, home, tmp_path, monkeypatch):
     for name in (".git", "src"):
         (tmp_path / name).mkdir()
+    (tmp_path / ".git/HEAD").touch()
     monkeypatch.chdir(tmp_path / "src")
     unstuck("install", "claude", "--project")
     assert (tmp_path / ".claude/settings.local.json").exists()

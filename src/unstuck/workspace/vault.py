@@ -19,6 +19,8 @@ _CONFIG = {
     "core.protectNTFS": "false",
 }
 _ALONE = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+# Else glibc hands zlib's buffers back to the system after every file, which doubles the cost of an import.
+_KEEP_HEAP = {"MALLOC_TOP_PAD_": str(4 << 20)}
 _REFS = "refs/checkpoints"
 
 
@@ -38,7 +40,7 @@ class Difference(Struct, frozen=True):
 class Vault:
     def __init__(self, folder: str, deadline: float = math.inf) -> None:
         self.path = os.path.join(folder, "git")
-        self._git = Git(self.path, deadline, _CONFIG, {**_ALONE, "GIT_DIR": self.path})
+        self._git = Git(self.path, deadline, _CONFIG, {**_ALONE, **_KEEP_HEAP, "GIT_DIR": self.path})
 
     def create(self) -> None:
         """Makes the least that git takes for a repository, with none of the user's templates or defaults."""
