@@ -1,13 +1,16 @@
 import asyncio
 import json
+import subprocess
 from contextlib import closing
 from uuid import uuid4
 
+import pytest
 from openhands.sdk import Agent, Conversation, Message, TextContent, Tool
 from openhands.sdk.llm import MessageToolCall, content_to_str
 from openhands.sdk.testing import TestLLM
+from openhands.sdk.tool import ToolExecutor
 from openhands.tools.file_editor import FileEditorTool
-from openhands.tools.terminal import TerminalTool
+from openhands.tools.terminal import TerminalObservation, TerminalTool
 from pydantic import PrivateAttr
 
 from tests.examples import examples
@@ -34,10 +37,26 @@ class Scripted(TestLLM):
         return super().completion(messages, *args, **kwargs)
 
 
+class Shell(ToolExecutor):
+    """On a busy machine the SDK's own terminal can give a command the result of the one before."""
+
+    def __init__(self, **_):
+        self.is_pooled = False
+
+    def __call__(self, action, conversation=None):
+        done = subprocess.run(action.command, shell=True, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        return TerminalObservation.from_text(done.stdout, command=action.command, exit_code=done.returncode)
+
+
+@pytest.fixture(autouse=True)
+def _shell(monkeypatch):
+    monkeypatch.setattr("openhands.tools.terminal.impl.TerminalExecutor", Shell)
+
+
 def converse(model):
     llm = Scripted(model="test-model", usage_id="test")
     llm._script = model
-    tools = [Tool(name=TerminalTool.name, params={"terminal_type": "subprocess"}), Tool(name=FileEditorTool.name)]
+    tools = [Tool(name=TerminalTool.name), Tool(name=FileEditorTool.name)]
     [example] = examples("OpenHands SDK")
     names = {"Conversation": Conversation, "agent": Agent(llm=llm, tools=tools), "folder": "."}
     exec(example, names)
