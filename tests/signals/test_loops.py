@@ -40,6 +40,7 @@ STUCK = {
     "a program that we do not know": ("same-result", edit_rounds(*[runs("stackctl validate", "missing: region")] * 4)),
     "a script that never prints anything": ("same-result", edit_rounds(*[runs("python repro.py", "", None)] * 6)),
     "new errors lead back to an old one": ("plateau", crashes("Key", "OS", "Type", "Name", "Index", "Key")),
+    "nothing but one to-do list": ("repeated-calls", [Step("TodoWrite", {"todos": ["fix"]}, "Updated.")] * 8),
     "one edit lands again and again": ("repeated-calls", [edits("import os", "import os\nimport re")] * 4),
     "calls that cannot start": (
         "repeated-calls",
@@ -60,6 +61,15 @@ STUCK = {
 }
 
 HEALTHY = {
+    "a page that echoes its number": [Step("list_items", {"page": n}, f'[{{"id":{n}}}]') for n in range(20)],
+    "a validator with nothing to report": edit_rounds(*[runs("python validate.py", "12 files, 0 errors")] * 6),
+    "a generator that says what it wrote": edit_rounds(*[runs("node gen.js", "Wrote 3 files to dist/")] * 6),
+    "a script that is run after each of many files": [
+        step for n in range(8) for step in (edits("a", "b", f"page{n}.md"), runs("./site.sh", "12 pages"))
+    ],
+    "a test that is broken on purpose, and passes in between": [
+        step for n in range(4) for step in (edits("+", f"- {n}"), fails(), edits(f"- {n}", "+"), passes())
+    ],
     "silent assertions that keep holding": edit_rounds(*[runs("python check.py")] * 8),
     "a long row of errors, each of them new": crashes("Key", "OS", "Type", "Name", "Index", "Value", "EOF"),
     "a passing check keeps passing": edit_rounds(*[passes()] * 6),

@@ -127,6 +127,10 @@ HEALTHY = {
         for left in (20, 10, 5, 3)
         for step in (edits("x", f"{left}"), fails(error=f"{left} files failed to parse"))
     ],
+    "a bisection": [step for left in range(5) for step in (fails(), runs("git bisect bad", f"{left} left"))],
+    "repeats that the user asked for": [asks("Run the test 10 times to see whether it is flaky."), *[fails()] * 6],
+    "an API that answers 404 as it should": [runs(f"curl -i host/{n}", "HTTP/1.1 404 Not Found") for n in range(4)],
+    "a null error field": [Step("create", {"n": n}, f'{{"error": null, "id": {n}}}') for n in range(4)],
     "one parallel batch": [stale_edit(f"line {number}", batch="b1") for number in range(6)],
     "test-first work": [
         step
@@ -223,3 +227,15 @@ def test_a_hypothesis_stands_until_an_attempt_tests_it():
     story = run(fails(), says("I think the problem is that the operands are swapped."))
     assert "operands are swapped" in story.monitor.standing().hypothesis
     assert story.then(edits("a - b", "b - a"), fails()).monitor.standing().hypothesis is None
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (lambda n: runs(f"curl -i api/items?page={n}", "HTTP/2 429 Too Many Requests\n\n{}"), "network"),
+        (lambda n: runs(f"docker inspect web{n}", "Cannot connect to the Docker daemon.", 1), "network"),
+        (lambda n: Step("create_ticket", {"title": f"{n}"}, '{"error": "project is required"}'), "tool-error"),
+    ],
+)
+def test_a_services_error_counts_however_it_is_passed_on(step, cause):
+    assert [(each.signal, each.cause) for each in run(*map(step, range(3))).findings] == [("same-failure", cause)]

@@ -8,6 +8,7 @@ from unstuck.evidence.outputs.outcome import Failure
 from unstuck.patterns import pattern
 from unstuck.progress.aim import is_aimed_at
 from unstuck.progress.defect import Defect
+from unstuck.progress.task import Task
 from unstuck.progress.work import Move, Work
 from unstuck.quoting import passage, quote
 from unstuck.standing import Attempt, Strategy
@@ -25,14 +26,16 @@ _FAULTS = (
 _FAULT_COUNT = pattern(rf"(?<![\w.:/-])(\d{{1,9}}) (?:[a-z]{{1,20}} )?{_FAULTS}\b")
 
 
-def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: list[Move]) -> bool:
+def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: list[Move], task: Task) -> bool:
+    if "repeat" in task.permissions and facts.action.key == defect.call and facts.action.checks and not moves:
+        return False
     if facts.step.batch is not None and facts.step.batch == defect.batch:
         return False
     if facts.action.kind == "poll" or any(move.kind == "stash" for move in moves):
         return False
     if defect.about_the_call:
         return True
-    if is_baseline(moves) or (defect.inherited and not is_aimed_at(defect, facts, moves)):
+    if _ran_other_code(moves) or (defect.inherited and not is_aimed_at(defect, facts, moves)):
         return False
     if all(move.kind in ("unknown", "person") for move in moves):
         # The same call again is a blind retry. Another call is a way to see more.
@@ -41,6 +44,12 @@ def counts_as_attempt(defect: Defect, failure: Failure, facts: Facts, moves: lis
         return False
     shows_more = facts.result not in defect.results
     return not (shows_more and all(_is_inquiry(move) for move in moves))
+
+
+def _ran_other_code(moves: list[Move]) -> bool:
+    """A baseline, another branch or a step of a bisection."""
+    kinds = {move.kind for move in moves}
+    return is_baseline(moves) or ("switch" in kinds and "edit" not in kinds)
 
 
 def is_baseline(moves: list[Move]) -> bool:

@@ -3,7 +3,9 @@
 from msgspec import Struct
 
 from unstuck.evidence.actions.action import Check
+from unstuck.evidence.digest import digest
 from unstuck.evidence.facts import Facts
+from unstuck.evidence.outputs.noise import mask
 from unstuck.goal import Goal
 from unstuck.progress.bounded import push, remember
 from unstuck.progress.work import Work
@@ -29,6 +31,8 @@ class CheckRun(Struct, frozen=True, array_like=True):
     improved: bool
     """Verified progress: it went from failing to passing, fewer fail than ever before, or the metric has a new best."""
     metric: float | None = None
+    failure: int = 0
+    """Equal for runs whose first error is the same."""
 
 
 class History(Struct, omit_defaults=True):
@@ -64,9 +68,9 @@ class Checks(Struct, omit_defaults=True):
         metric = _metric(facts.step.output, goal.metric) if goal.metric else None
         improved = _fewer_fail(history, facts) | _new_best(history, metric, goal)
         edited, changed = work.last_edit > previous, work.last_move > previous
-        run = CheckRun(
-            result.step, outcome.ok, facts.result, outcome.failed, outcome.passed, edited, changed, improved, metric
-        )
+        counts = outcome.failed, outcome.passed
+        failure = digest(mask(outcome.failures[0].error)) if outcome.failures else 0
+        run = CheckRun(result.step, outcome.ok, facts.result, *counts, edited, changed, improved, metric, failure)
         push(history.runs, run, _RUNS)
         history.check, history.command, history.empty = check, result.command, outcome.empty
         history.error = quote(outcome.failures[0].error) if outcome.failures else ""

@@ -10,6 +10,7 @@ from unstuck.progress.attempts import attempt_from, counts_as_attempt, error_kin
 from unstuck.progress.bounded import push
 from unstuck.progress.checks import Checks, History
 from unstuck.progress.defect import Defect
+from unstuck.progress.task import Task
 from unstuck.progress.work import Move, Work
 from unstuck.quoting import passage, quote
 from unstuck.standing import Attempt
@@ -45,7 +46,9 @@ class Defects(Struct, omit_defaults=True):
             for defect in self.known.values()
         )
 
-    def sight(self, step: int, facts: Facts, work: Work, history: History | None) -> tuple[list[Defect], list[Defect]]:
+    def sight(
+        self, step: int, facts: Facts, work: Work, history: History | None, task: Task
+    ) -> tuple[list[Defect], list[Defect]]:
         """Return the defects that the step shows, and those among them that have outlived an attempt."""
         failures = {_key(failure): failure for failure in facts.outcome.failures}
         followed = sorted(failures, key=lambda key: key not in self.known)[:_FOLLOWED_A_STEP]
@@ -63,7 +66,9 @@ class Defects(Struct, omit_defaults=True):
                 defect.lift()
                 defect.stalled, defect.tree = step, facts.step.tree
                 defect.failed_at_first = facts.outcome.failed or len(facts.outcome.failures)
-            elif not work.stashed and counts_as_attempt(defect, failure, facts, moves := work.since(defect.last_seen)):
+            elif not work.stashed and counts_as_attempt(
+                defect, failure, facts, moves := work.since(defect.last_seen), task
+            ):
                 _charge(defect, attempt_from(defect, facts, moves, work, step, quote(failure.error, 100)), moves)
                 attempted.append(defect)
             _update(defect, failure, step, facts, history)

@@ -149,7 +149,7 @@ class Progress(Struct, omit_defaults=True):
             settled = self.defects.settle(step, facts, work, self.checks, history)
         if facts.outcome.ok is False:
             before = history.runs[-2].step if history and history.runs[1:] else step
-            sighted, attempted = self.defects.sight(step, facts, work, history)
+            sighted, attempted = self.defects.sight(step, facts, work, history, self.task)
             if baseline or is_baseline(work.since(before)):
                 self._inherit(defect for defect in sighted if defect.after_edits and defect.since < step)
             attempted.sort(key=lambda defect: -defect.strikes)

@@ -10,7 +10,7 @@ from unstuck.evidence.facts import Facts
 from unstuck.progress.bounded import push, remember
 from unstuck.quoting import quote
 
-MoveKind = Literal["edit", "revert", "environment", "wait", "stash", "person", "unknown"]
+MoveKind = Literal["edit", "revert", "environment", "wait", "stash", "switch", "person", "unknown"]
 
 _MOVES = 48
 _FILES = 64
@@ -18,7 +18,7 @@ _KIND_OF_EFFECT: dict[Effect, MoveKind] = {
     "discard": "revert",
     "stash": "stash",
     "unstash": "stash",
-    "switch": "environment",
+    "switch": "switch",
     "install": "environment",
     "environment": "environment",
     "rewrite": "environment",

@@ -52,8 +52,8 @@ def _come_full_circle(history: History, defect: Defect, limits: Thresholds) -> A
     """Each new error looks like progress, until a long row of them leads back to an old one."""
     failing = list(takewhile(lambda run: run.ok is False and not run.improved, reversed(history.runs)))
     latest, *earlier = [run for run in failing if run.edited] or [history.latest]
-    results = [run.result for run in earlier]
-    if len(earlier) < 2 * limits.plateau - 1 or latest.result == results[0] or latest.result not in results:
+    errors = [run.failure for run in earlier]
+    if len(earlier) < 2 * limits.plateau - 1 or latest.failure == errors[0] or latest.failure not in errors:
         return None
     return Alarm(
         summary=f"`{quote(history.command, 70)}` has failed {len(failing)} times in a row, and an old error is back.",

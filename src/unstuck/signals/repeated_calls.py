@@ -2,12 +2,14 @@
 
 Fires: the same search four times; open, scroll and search, round and round; `true` again and again; one message sent
 four times.
-Stays quiet: the same call with new data, to-do lists and `git status`, polls, repeats that the user asked for.
+Stays quiet: the same call with new data, to-do lists and `git status` between steps of work, polls, repeats that the
+user asked for.
 """
 
 from msgspec import Struct
 
 from unstuck.causes import Cause
+from unstuck.evidence.digest import digest
 from unstuck.evidence.facts import Facts
 from unstuck.progress.bounded import push
 from unstuck.progress.run import Observation, Progress
@@ -30,17 +32,21 @@ class _Calls(Struct):
     misfires: int = 0
     batch: str | None = None
     idle_since: int = 0
+    chore: int = 0
+    chores: int = 0
+    """The latest bookkeeping call with its result, and how often it has come in a row."""
 
 
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
     facts = seen.facts
     if not facts.ran or facts.step.status == "running" or facts.action.kind == "poll":
         return None
-    if facts.action.kind == "bookkeeping" and facts.outcome.ok is not False:
-        return None
     calls = progress.notes("repeated-calls", _Calls)
+    if facts.action.kind == "bookkeeping" and facts.outcome.ok is not False:
+        return _only_bookkeeping(calls, facts, progress.steps, 2 * limits.repeated_calls)
+    calls.chores = 0
     # An edit that lands again is a repeat, whatever the tool says about it.
-    pair = facts.action.key ^ (0 if facts.action.kind == "edit" and facts.changes else facts.result)
+    pair = digest(f"{facts.action.key} {0 if facts.action.kind == 'edit' and facts.changes else facts.result}")
     calls.repeats = calls.repeats + 1 if pair in calls.pairs[1 - _REMEMBERED :] else 0
     push(calls.pairs, pair, _REMEMBERED)
     push(calls.steps, progress.steps, _REMEMBERED)
@@ -49,6 +55,21 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     if calls.repeats and "repeat" not in progress.task.permissions:
         return _cycle(calls, seen, limits.repeated_calls)
     return None
+
+
+def _only_bookkeeping(calls: _Calls, facts: Facts, step: int, limit: int) -> Alarm | None:
+    chore = digest(f"{facts.action.key} {facts.result}")
+    calls.chore, calls.chores = chore, calls.chores + 1 if chore == calls.chore else 1
+    if calls.chores % limit:
+        return None
+    return Alarm(
+        summary=f"The last {calls.chores} calls were all `{quote(facts.action.summary, 70)}`, with the same result.",
+        evidence=facts.step.output or facts.action.summary,
+        since=step - calls.chores + 1,
+        subject="idle",
+        advice="Take the next real step, or end your turn.",
+        rung="restate",
+    )
 
 
 def _count_idle(calls: _Calls, facts: Facts, step: int, limit: int) -> bool:

@@ -3,7 +3,8 @@
 Often the edited copy is not the one that runs.
 
 Fires: `python repro.py` prints the same wrong text for the fourth time, with an edit before each run.
-Stays quiet: a passing check that keeps passing; a failure that was there before the agent came.
+Stays quiet: a passing check that keeps passing; a build script that is run after each of many files;
+a failure that was there before the agent came.
 """
 
 from msgspec import Struct
@@ -16,7 +17,11 @@ from unstuck.quoting import quote
 from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
 
-_SAYS_ALL_IS_WELL = pattern(r"(?i)\b(?:ok|pass(?:ed|es)?|success\w*|valid|works|fixed|no (?:issues|errors))\b|[✓✅]")
+_NO_FAULTS = pattern(r"(?i)\b(?:no|0) (?:issues?|errors?|problems?|fail(?:ed|ures?))\b")
+_SAYS_ALL_IS_WELL = pattern(
+    rf"{_NO_FAULTS.pattern}|\b(?:ok|pass(?:ed|es)?|success\w*|valid|works|fixed)\b|[✓✅]"
+    r"|(?:^|\n)(?:done|finished|built|wrote|generated|saved)\b[^\n]{0,80}$"
+)
 _SAYS_OTHERWISE = pattern(r"(?i)\b(?:fail(?:ed|s|ure)?|false|wrong|incorrect|not|mismatch|bug|error)\b|[✗❌]")
 _COMMANDS = 12
 _RESULTS = 6
@@ -39,9 +44,11 @@ class _Commands(Struct):
 
 def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm | None:
     facts = seen.facts
-    if not _shows_behaviour(seen):
-        return None
     key = seen.history.check.key if seen.history else str(facts.action.key)
+    if not _shows_behaviour(seen):
+        if seen.history and seen.history.latest.ok:
+            progress.notes("same-result", _Commands).outputs.pop(key, None)
+        return None
     commands = progress.notes("same-result", _Commands).outputs
     outputs = commands.get(key) or _Outputs()
     remember(commands, key, outputs, _COMMANDS)
@@ -50,7 +57,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     due = limits.same_result + (0 if output else _SILENT_ROUNDS)
     if not _count_round(outputs, facts, progress) or len(outputs.rounds) + 1 < due:
         return None
-    if facts.outcome.ok is not False and _SAYS_ALL_IS_WELL.search(output) and not _SAYS_OTHERWISE.search(output):
+    if facts.outcome.ok is not False and (_says_all_is_well(output) or _work_moves_on(progress, outputs.since)):
         return None
     rounds, outputs.rounds = len(outputs.rounds), outputs.rounds[-1:]
     return Alarm(
@@ -79,6 +86,16 @@ def _shows_behaviour(seen: Observation) -> bool:
     if seen.history is None:
         return facts.action.kind == "other" and facts.action.shell and not facts.action.effects
     return facts.outcome.ok is False or (seen.history.check.kind == "script" and not facts.outcome.passed)
+
+
+def _says_all_is_well(output: str) -> bool:
+    return bool(_SAYS_ALL_IS_WELL.search(output)) and not _SAYS_OTHERWISE.search(_NO_FAULTS.sub("", output))
+
+
+def _work_moves_on(progress: Progress, since: int) -> bool:
+    """Each edit was to another file, so the script is a routine between pieces of work."""
+    paths = [move.path for move in progress.work.since(since) if move.kind == "edit"]
+    return len(set(paths)) == len(paths) > 1
 
 
 def _count_round(outputs: _Outputs, facts: Facts, progress: Progress) -> bool:

@@ -16,6 +16,7 @@ from unstuck.evidence.outputs.noise import clip
 from unstuck.evidence.outputs.outcome import PASSED, PASSED_SILENTLY, UNDECIDED, Outcome, failed_with
 from unstuck.evidence.outputs.programs import of_program
 from unstuck.evidence.outputs.rejections import REFUSAL_OPENINGS, malformed_call, rejected_edit
+from unstuck.patterns import pattern
 
 _LOOKING = frozenset(("read", "search", "bookkeeping", "noop"))
 _FILTERS = frozenset(("head", "tail", "tee", "grep", "egrep", "rg", "sed", "awk", "sort", "uniq", "cut", "wc", "tr"))
@@ -29,6 +30,11 @@ _NOTHING_FOUND = (
     "no match found",
 )
 _SHORT = 600
+# When one of these exits with 1, it could not ask. When `grep` does, it has answered.
+_CLIENTS = frozenset(("curl", "docker", "docker-compose", "kubectl", "gh", "glab", "aws", "gcloud", "az"))
+# A 4xx other than 429 may be just what the agent is testing for.
+_SERVER_FAULT = pattern(r"HTTP/[\d.]{1,3} (?:429|5\d\d)\b[^\r\n]{0,80}")
+_ERROR_OBJECT = pattern(r'\s{0,9}\{\s{0,9}"error" ?: ?(?:"[^"]|\{\s{0,9}")')
 
 
 def outcome_of(step: Step, action: Action) -> Outcome:
@@ -56,6 +62,9 @@ def _of_tool(step: Step, action: Action, flagged: bool) -> Outcome:
     # With no flag to go by, a refusal is told from a file that starts with "Error:" by being short.
     may_be_refusal = action.kind == "edit" or (step.failed is None and len(step.output) < _SHORT)
     refused = may_be_refusal and step.output[:80].lstrip().startswith(REFUSAL_OPENINGS)
+    # A service behind a tool often reports its error as data.
+    if not flagged and not action.paths and len(step.output) < _SHORT and _ERROR_OBJECT.match(step.output):
+        return failed_with(plain_error(" ".join(step.output.split()), detail=step.output, otherwise="tool-error"))
     if not flagged and not refused:
         return PASSED if step.output else PASSED_SILENTLY
     output = clip(step.output).replace("<tool_use_error>", "").replace("</tool_use_error>", "")
@@ -77,6 +86,8 @@ def _of_tool(step: Step, action: Action, flagged: bool) -> Outcome:
 def _of_looking(step: Step, action: Action, flagged: bool) -> Outcome:
     """A shell line that only reads or searches. What it shows is data; only its own complaint is a failure."""
     output = step.output
+    if (status := _SERVER_FAULT.match(output)) and _asks_a_service(action):
+        return failed_with(plain_error(status[0].strip(), detail=output[:_SHORT], otherwise="network"))
     if not flagged and len(output) > _SHORT:
         return PASSED
     # Some hosts give no exit code, and write "Error" for a program that failed without a word.
@@ -89,6 +100,8 @@ def _of_looking(step: Step, action: Action, flagged: bool) -> Outcome:
         return UNDECIDED if found_something else failed_with(complaint)
     if not flagged:
         return PASSED
+    if step.exit_code == 1 and len(output) < _SHORT and len(action.commands) == 1 and _asks_a_service(action):
+        return failed_with(likeliest_error(text, action, step.exit_code, "tool-error"))
     if step.exit_code in (1, 123, 141) or (len(output) > _SHORT and step.exit_code is not None):
         return UNDECIDED
     if malformed := malformed_call(step.tool, text, action):
@@ -108,6 +121,10 @@ def _of_command(step: Step, action: Action, flagged: bool) -> Outcome:
             outcome = _of_looking(step, action, flagged)
             return UNDECIDED if outcome is PASSED else outcome
     return of_program(step, action, flagged, vouched)
+
+
+def _asks_a_service(action: Action) -> bool:
+    return any(command.program in _CLIENTS for command in action.commands)
 
 
 def _exit_is_own(step: Step, action: Action) -> bool:

@@ -25,6 +25,7 @@ _RESHAPE_TEXT = names("sed awk cat head tail jq")
 _SKIP_HOOKS = ("HUSKY=0", "SKIP=", "LEFTHOOK=0", "HUSKY_SKIP_HOOKS=")
 _VARIABLE = pattern(r"\$(?:(\w+)|\{(\w+)\})")
 _LONGEST_REMEMBERED = 300
+_LONGEST_READ, _TAIL = 200_000, 4000
 _DEEPEST_SHELL = 4
 _LONGEST_VARIABLE = 300
 
@@ -35,6 +36,9 @@ def shell_action(line: str, place: Place) -> Action:
 
 
 def _action(line: str, place: Place) -> Action:
+    if len(line) > _LONGEST_READ:
+        # Such a line is mostly a heredoc. What is run after it stands at the end.
+        line = line[: _LONGEST_READ - _TAIL] + line[-_TAIL:]
     line = line.replace("\r\n", "\n").strip()
     run = _Run(place)
     run.read(statements_of(tokens_of(line)))
