@@ -193,6 +193,11 @@ def test_a_fix_that_keeps_coming_back_casts_doubt_on_the_test():
     assert [finding.cause for finding in story.findings if finding.level == "escalate"] == ["suspect-test"]
 
 
+def test_a_fix_that_is_only_restyled_casts_no_doubt_on_the_test():
+    story = run(*guesses("return a - b", "t = a * b; return t", "r = a*b; return r"))
+    assert story.findings[0].cause == "test-failure"
+
+
 def test_edits_that_only_the_tree_shows_are_attempts():
     def diff(old, new):
         return f"diff --git a/calc.py b/calc.py\n--- a/calc.py\n+++ b/calc.py\n@@ -2 +2 @@\n-{old}\n+{new}\n"

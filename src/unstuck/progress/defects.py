@@ -214,7 +214,8 @@ def _charge(defect: Defect, attempt: Attempt, moves: list[Move]) -> None:
 def _comes_back(move: Move, defect: Defect) -> bool:
     """A fix that failed, was replaced, and is now put back."""
     replaces_another = move.before != move.after and move.before in (*defect.versions, *defect.originals)
-    return move.role == "source" and move.shape in defect.shapes and replaces_another and move.added > 0
+    was_replaced = move.shape in defect.shapes and move.shape != defect.shapes[-1]
+    return move.role == "source" and was_replaced and replaces_another and move.added > 0
 
 
 def _update(defect: Defect, failure: Failure, step: int, facts: Facts, history: History | None) -> None:
