@@ -244,3 +244,11 @@ def test_a_hypothesis_stands_until_an_attempt_tests_it():
 )
 def test_a_services_error_counts_however_it_is_passed_on(step, cause):
     assert [(each.signal, each.cause) for each in run(*map(step, range(3))).findings] == [("same-failure", cause)]
+
+
+@pytest.mark.parametrize(("message", "levels"), [("got {}", ["nudge"]), ("{}", ["nudge"]), ("case {} differs", [])])
+def test_a_scripts_assertion_is_one_defect_whatever_value_it_got(message, levels):
+    trace = 'Traceback (most recent call last):\n  File "check.py", line 2, in <module>\n    assert ok, why\n'
+    crashes = (runs("python check.py", f"{trace}AssertionError: {message.format(n)}", 1) for n in (1, 6, 12))
+    story = run(*(step for n, crash in enumerate(crashes) for step in (edits(f"a + {n}", f"a + {n + 1}"), crash)))
+    assert story.levels("same-failure") == levels

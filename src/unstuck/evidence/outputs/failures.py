@@ -21,6 +21,8 @@ _CAUSES_IN_SOURCE = ("syntax-error", "import-error", "type-error")
 # Other exceptions that speak of syntax mean the program's data, such as its SQL.
 _UNPARSED_SOURCE = ("SyntaxError", "IndentationError", "TabError")
 _QUOTED = pattern(r"'[^']*'|\"[^\"]*\"|`[^`]*`|\u2018[^\u2018\u2019]*\u2019")
+# What a failed assertion got changes with each wrong fix. The number of a case tells how far a script came.
+_VALUE = pattern(r"(?i)(?<!case )(?<!test )(?<!step )(?<![\w#.])-?\d[\d.]*+")
 
 
 class Frame(Struct, frozen=True):
@@ -65,6 +67,8 @@ def exception(kind: str, error: str, frames: Sequence[Frame], detail: str, state
         key = f"{kind} in {file_name(own[0].path)}:{own[0].function}"
     elif cause == "syntax-error" or error.rstrip(": ") == kind:
         key = f"{error} at {statement or (file_name(own[0].path) if own else '')}"
+    elif kind == "AssertionError":
+        key = f"{_VALUE.sub('_', error)} at {statement}"
     else:
         key = error
     return Failure(
