@@ -73,7 +73,7 @@ class Judge(Struct, kw_only=True):
 
     def discarded(self, before: str) -> list[str]:
         """The files whose uncommitted work has been thrown away since that tree."""
-        now = self.tree.record()
+        now = self.tree.now
         changed = self.tree.differences(before, now).keys() - self.audit.byproducts
         return [path for path in self.tree.discarded(self.tree.differences(self.base, now)) if path in changed]
 
@@ -83,10 +83,10 @@ class Judge(Struct, kw_only=True):
             return reverted, self.checker.run()
 
     def _check(self, before: Result, edited: bool) -> Result:
-        unchecked = self.tree.record()
+        unchecked = self.tree.now
         with self.tree.at_work():
             result = self.checker.confirmed(before, edited)
-        self.audit.byproducts |= self.tree.differences(unchecked, self.tree.record()).keys()
+        self.audit.byproducts |= self.tree.differences(unchecked, self.tree.now).keys()
         return result
 
 

@@ -72,7 +72,7 @@ class Loop:
         self.latest = result = judgement.result
         progress = not judgement.damage and result.beats(self.best)
         self.log.judged(judgement, progress, false_claim(turn, result))
-        now = self.tree.record()
+        now = self.tree.now
         self.witness.see_check(result, now, saw_steps=bool(turn.stream.steps))
         if judgement.damage:
             raise Over("stopped", judgement.damage.finding.summary, judgement.damage.finding)
@@ -150,7 +150,7 @@ class Loop:
         )
 
     def _unproven(self) -> tuple[str, ...]:
-        changed = self.tree.differences(self.best_tree, self.tree.record())
+        changed = self.tree.differences(self.best_tree, self.tree.now)
         return tuple(path for path in changed if path not in self.judge.audit.byproducts)
 
     def _agreed_plan(self) -> str:

@@ -52,7 +52,7 @@ def _work(job: Job, settings: Settings, log: Log, clock: Clock, view: View) -> N
     hooks = Hooks(name, project_root(folder), settings)
     tree = Tree(folder, name, settings.checkpoints, hooks.runs)
     checker = Checker(job.goal.check or "", folder, settings.supervisor.check_seconds, clock)
-    unchecked = tree.record()
+    unchecked = tree.now
     view.doing("running the check")
     first = checker.first()
     log.first_check(first)

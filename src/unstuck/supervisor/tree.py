@@ -29,15 +29,18 @@ class Tree:
         # No hook is waiting for us, so a slow tree is no reason to give up.
         self._workspace = Workspace(self.root, replace(budget, max_seconds=_WAIT_SECONDS))
         self._vault = Vault(self._workspace.folder)
-        if self._workspace.checkpoint() is None:
+        if (first := self._workspace.checkpoint()) is None:
             why = self._workspace.skipped() or "another process is recording it"
             raise UnstuckError(f"{self.root} gets no checkpoints, as {why}. Without them no work could be taken back.")
+        self.now = first
+        """The latest checkpoint. One is taken after all that we do to the tree."""
         self.head = self._git("rev-parse", "--verify", "--quiet", "HEAD").decode().strip() or None
         """The commit that was checked out at the start."""
 
     def record(self) -> str:
         with locked(self._workspace.folder, _WAIT_SECONDS):
-            return self._workspace.record(bounded=False)
+            self.now = self._workspace.record(bounded=False)
+        return self.now
 
     @contextmanager
     def at_work(self) -> Iterator[None]:
@@ -47,6 +50,7 @@ class Tree:
             yield
         finally:
             note_end(self.root, self._run, anywhere=True)
+            self.record()
 
     def differences(self, old: str, new: str) -> dict[str, Difference]:
         return {} if old == new else {os.fsdecode(each.path): each for each in self._vault.differences(old, new)}
@@ -61,10 +65,13 @@ class Tree:
 
     def return_to(self, tree: str, only: Collection[str] | None = None) -> rollback.Summary:
         plan = rollback.plan(self._workspace, tree, [self._run, *self._hooked_runs()], only)
-        return rollback.apply(self._workspace, plan)
+        undone = rollback.apply(self._workspace, plan)
+        self.record()
+        return undone
 
     def undo_return(self) -> None:
         rollback.undo(self._workspace)
+        self.record()
 
     def discarded(self, differences: dict[str, Difference]) -> list[str]:
         """The files that had uncommitted work, and are now just as in the first commit: what a `git stash` leaves."""

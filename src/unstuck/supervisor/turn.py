@@ -79,7 +79,7 @@ class Runner(Struct, kw_only=True):
                     raise
                 turn.ended = "interrupted"
             turn.exit_code = child.exit_code
-        turn.after, turn.hooked = self.tree.record(), self.hooks.have_fired()
+        turn.after, turn.hooked = self.tree.now, self.hooks.have_fired()
         edited = bool(self.tree.differences(before, turn.after).keys() - self.audit.byproducts)
         if edited:
             self._have_edited.add(agent)
