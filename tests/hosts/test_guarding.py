@@ -55,6 +55,12 @@ def test_failed_edits_count(agent):
     assert any("stale-edit" in reply.told for reply in replies)
 
 
+def test_gemini_hears_about_a_failed_call_within_its_error():
+    gemini = Gemini()
+    *_, reply = (gemini.edits(f"def add{n}(", "def plus(", error="0 occurrences found") for n in range(3))
+    assert reply.raw["decision"] == "block" and reply.told.startswith("0 occurrences found\n\n[unstuck]")
+
+
 def test_a_direction_lifts_the_cap_and_a_question_does_not(agent):
     agent.guesses(3)
     agent.reports("I am stuck.")

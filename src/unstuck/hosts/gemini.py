@@ -7,14 +7,13 @@ from msgspec import Struct
 
 from unstuck.events import Event, Message
 from unstuck.formats.results.gemini import persons_words, unwrap
-from unstuck.hosts.protocol import Payload, standard_reply
+from unstuck.hosts.protocol import Payload, Reply, standard_reply
 from unstuck.hosts.results import prompt_of, step_of, text_of
 from unstuck.hosts.transcript import Transcript, with_report
 from unstuck.store import Run
+from unstuck.verdict import Verdict
 
 HALTS_MID_TURN = True
-
-reply = standard_reply
 
 _ANCESTORS = 5
 """Gemini is this close, beyond the shells that start a hook."""
@@ -62,8 +61,21 @@ def events(payload: Payload, run: Run) -> list[Event]:
         case "stop":
             return with_report(words, payload.prompt_response)
         case "results":
-            response = msgspec.convert(payload.tool_response or {}, _Response)
+            response = _response(payload)
             text = (response.error and response.error.message) or text_of(response.llm_content)
             result = unwrap(payload.tool_name, text, response.error is not None)
             return [*words, step_of(payload, result)]
     return words
+
+
+def reply(payload: Payload, verdict: Verdict) -> Reply:
+    standard = standard_reply(payload, verdict)
+    if verdict.message and payload.moment == "results" and (error := _response(payload).error):
+        # Of a call that failed, the model gets only the error. Blocking the result is the one way to add to that.
+        standard.pop("hookSpecificOutput", None)
+        standard |= {"decision": "block", "reason": f"{error.message}\n\n{verdict.message}"}
+    return standard
+
+
+def _response(payload: Payload) -> _Response:
+    return msgspec.convert(payload.tool_response or {}, _Response)

@@ -30,7 +30,9 @@ def test_a_healthy_run_is_left_alone(rig, host):
     assert len(talk.exchanges) == 7 and "1 passed" in talk.results[-1]
     assert talk.interventions == {} and "[unstuck]" not in talk.shown
     assert rig.live_findings() == [] and [run.steps for run in rig.live_runs()] == [6]
-    assert "going in circles" in talk.exchanges[0].heard, "the host offers the model our skill"
+    # Codex leaves out the descriptions of skills when their list is long.
+    skill = "stuck/SKILL.md" if host == "codex" else "going in circles"
+    assert skill in talk.exchanges[0].heard, "the host offers the model our skill"
     doctor = rig.unstuck("doctor")
     assert doctor.returncode == 0, doctor.stdout
 
@@ -88,7 +90,10 @@ def test_a_user_and_a_project_install_together_count_once(rig, host):
     talk = rig.agent(host, *LOOKS_AND_TESTS, *guesses(2), Say("All tests pass now."), Say("test_add still fails."))
 
     assert list(talk.interventions) == [5, 6] and talk.interventions[5].count("[unstuck]") == 1
-    assert_a_scan_agrees(rig, host)
+    assert [(finding.signal, finding.step) for finding in rig.live_findings()] == [
+        ("same-failure", 6),
+        ("false-claim", 6),
+    ]
 
 
 def test_the_person_lifts_the_cap_and_the_agent_cannot(rig, host):
