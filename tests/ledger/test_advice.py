@@ -105,6 +105,14 @@ def test_worktrees_share_a_ledger_and_other_projects_do_not(tmp_path, monkeypatc
     assert comes_back(Claude("third")).told == "" and entries() == []
 
 
+def test_progress_elsewhere_does_not_bring_the_warning_again():
+    Claude("first").guesses(2)
+    later = Claude("second")
+    assert later.runs(output=f"FAILED test_calc.py::test_sub - assert 1 == 2\n{FAILED.replace('1 f', '2 f')}").told
+    later.edits("x + y", "x - y")
+    assert later.runs().told == ""
+
+
 def test_another_defect_gets_no_warning():
     Claude("first").guesses(2)
     assert Claude("second").runs(output=FAILED.replace("test_add", "test_sub")).told == ""
