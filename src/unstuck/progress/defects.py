@@ -50,7 +50,7 @@ class Defects(Struct, omit_defaults=True):
         self, step: int, facts: Facts, work: Work, history: History | None, task: Task
     ) -> tuple[list[Defect], list[Defect]]:
         """Return the defects that the step shows, and those among them that have outlived an attempt."""
-        failures = {_key(failure): failure for failure in facts.outcome.failures}
+        failures = {key_of(failure): failure for failure in facts.outcome.failures}
         followed = sorted(failures, key=lambda key: key not in self.known)[:_FOLLOWED_A_STEP]
         improved = history is not None and history.latest.improved
         sighted, attempted = [], []
@@ -79,7 +79,7 @@ class Defects(Struct, omit_defaults=True):
     def settle(self, step: int, facts: Facts, work: Work, checks: Checks, history: History | None) -> list[Defect]:
         """Close the defects that this step would have shown, and did not. Return those that were open."""
         settled = []
-        present = {_key(failure) for failure in facts.outcome.failures}
+        present = {key_of(failure) for failure in facts.outcome.failures}
         for defect in list(self.known.values()):
             if defect.state == "fixed" or defect.key in present:
                 continue
@@ -135,7 +135,7 @@ class Defects(Struct, omit_defaults=True):
             del self.known[defect.key]
 
 
-def _key(failure: Failure) -> str:
+def key_of(failure: Failure) -> str:
     return f"{digest(failure.key):08x}"
 
 
