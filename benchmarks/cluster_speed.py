@@ -32,7 +32,7 @@ class Timing(NamedTuple):
 
 def scan(folder: Path, workers: int) -> Timing:
     with (
-        LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None) as cluster,
+        LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster,
         Client(cluster) as client,
         tempfile.TemporaryFile() as output,
     ):

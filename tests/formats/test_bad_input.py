@@ -6,9 +6,10 @@ from io import BytesIO
 import pytest
 
 from tests.formats.reading import events, events_in, steps
-from tests.formats.samples import SAMPLES, SECONDS, TIME, lines
+from tests.formats.samples import SAMPLES, SECONDS, TIME, atif, keystrokes, lines
 from unstuck.errors import UnstuckError
 from unstuck.formats import NotARunError, read_stream
+from unstuck.formats.source import lines_of
 
 STEP = {"type": "step", "tool": "bash", "args": {"command": "ls"}}
 DOCUMENT = lines(*SAMPLES["terminus"][2])
@@ -26,6 +27,7 @@ def test_other_files_are_not_runs(data):
 
 REFUSED = {
     "cut short": lambda: DOCUMENT[:-30],
+    "JSON is damaged": lambda: DOCUMENT.replace(b"}\n", b",}"),
     "gzip data is damaged": lambda: gzip.compress(DOCUMENT)[:-30],
     "nested too deep": lambda: lines(STEP) + b'{"type": "step", "args": {"a": %b}}' % DEEP,
     "larger than the limit of 64 MB": lambda: lines(STEP) + b"x" * (65 << 20),
@@ -48,6 +50,30 @@ def test_damaged_records_are_counted_and_the_rest_is_read():
     recording = read_stream(BytesIO(lines(STEP) + half + lines(STEP, STEP | {"exit_code": "one"}, STEP)))
     assert len(list(recording.events)) == 3
     assert (recording.damage.records, recording.damage.first) == (2, "record 2: it is not valid JSON")
+
+
+def test_a_last_line_that_is_whole_but_wrong_is_damage():
+    recording = read_stream(BytesIO(lines(STEP, STEP).removesuffix(b"}\n") + b",}"))
+    assert (len(list(recording.events)), recording.damage.records) == (1, 1)
+
+
+def test_a_gzip_bomb_is_refused_before_its_records_are_read():
+    passed_on = []
+    with pytest.raises(UnstuckError, match="expands past"):
+        passed_on.extend(lines_of(BytesIO(gzip.compress(b"{}\n" * (1 << 20)) * 300)))
+    assert len(passed_on) < 200_000
+
+
+def test_a_small_file_may_shrink_as_much_as_it_likes():
+    (step,) = events_in(gzip.compress(lines(STEP | {"output": "." * 5_000_000})))
+    assert len(step.output) == 5_000_000
+
+
+@pytest.mark.parametrize(("tokens", "cost"), [(-1, -1), (10**400, 1e308), (None, "nan")])
+def test_an_amount_that_makes_no_sense_is_no_amount(tokens, cost):
+    turn = keystrokes(["ls\n"], "") | {"metrics": {"prompt_tokens": tokens, "cost_usd": float(cost)}}
+    read = steps(STEP | {"tokens": tokens, "cost": cost}) + steps(atif(turn))
+    assert [(step.tokens, step.cost) for step in read] == [(None, None)] * 2
 
 
 @pytest.mark.parametrize("time", [TIME, "2026-03-01T11:00:00+01:00", "2026-03-01 10:00", SECONDS, SECONDS * 1000])

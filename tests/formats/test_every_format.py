@@ -56,6 +56,11 @@ def test_how_a_file_was_saved_changes_nothing(name, way):
     assert recording.damage.records == 0
 
 
+def test_a_notice_before_an_indented_document_changes_nothing():
+    records = SAMPLES["opencode"][2]
+    assert events_in(b"Exporting session: ses_1\n" + SAVED["indented"](records)) == events(*records)
+
+
 @every_sample
 @pytest.mark.parametrize("bad", [b"\xff", rb"\ud83d"])
 def test_an_invalid_byte_or_half_a_character_spoils_only_itself(name, bad):

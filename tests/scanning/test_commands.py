@@ -88,6 +88,24 @@ def test_a_runs_text_stays_text_and_its_secrets_stay_secret(command):
     assert secret not in shown + run(command, "-", "--json", stdin=data).stdout
 
 
+def test_escapes_in_every_field_reach_no_terminal(tmp_path):
+    def marked(value):
+        if isinstance(value, dict):
+            return {key: each if key in ("type", "role", "name") else marked(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(marked, value))
+        return f"{value} {escapes}" if isinstance(value, str) else value
+
+    escapes = "\x1b[2J\x1b]0;x\a\x9b\r\0\u202e[/b]"
+    unknown = [{"type": "step", "tool": f"mcp{escapes}", "args": {escapes: 1}, "output": "no", "exit_code": 1}] * 6
+    records = [*as_claude([*stuck(3), *unknown]), *as_claude(stuck(), "s", parent_tool_use_id="helper")]
+    data = write(tmp_path / "\x1b[2J.jsonl", marked(records))
+    rows = write(tmp_path / "\x1b[3J.jsonl", [{escapes: 1}] * 2)
+    for done in (run("scan", data, rows), run("show", data), run("scan", data, "--json")):
+        assert "test_add" in done.stdout
+        assert (done.stdout + done.stderr).replace("\n", "").isprintable()
+
+
 def test_show_folds_the_steps_far_from_any_finding():
     data = lines(*map(reads, range(70)), *stuck())
     assert "67 steps (--all shows them)" in run("show", "-", stdin=data).stdout

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.formats.samples import chunk, codex, codex_call, lines
+from tests.formats.samples import chunk, claude, codex, codex_call, lines
 from tests.scanning.runs import as_claude, edits, fails, passes, reads, reports, stuck
 
 
@@ -48,6 +48,13 @@ def test_a_fork_is_not_blamed_for_its_parents_loop():
     (fork,) = scanned([codex("", "session_meta", id="02", forked_from_id="01"), *parent])
     assert scanned(parent)[0]["findings"]
     assert (fork["steps"], fork["findings"]) == (9, [])
+
+
+def test_a_false_report_that_our_hook_sent_back_is_still_a_finding():
+    claim = claude("assistant", [{"type": "text", "text": "All tests pass now."}], "m")
+    sent_back = claude("user", "Stop hook feedback:\n[unstuck] The last test run failed.", isMeta=True)
+    (report,) = scanned([*as_claude(stuck(1)), claim, sent_back, *as_claude([edits("-", "+"), passes()], "d")])
+    assert ([each["signal"] for each in report["findings"]], report["task"]) == (["false-claim"], "")
 
 
 def test_a_scan_judges_even_when_the_hooks_are_off(monkeypatch):

@@ -79,12 +79,14 @@ def scan(
     reports = _reports(sources, options, jobs, cluster)
     reports = _with_progress(reports, len(sources), errors, hidden=as_json and sys.stdout.isatty())
     for report in reports if paths else chain(reports, [scan_live(options, changed_after, sources)]):
+        # Only in a folder may a file be of another kind.
+        report = replace(report, is_run=True) if report.path in named else report
         tally.add(report)
         if page:
             page.add(report)
         for run in report.runs if as_json else ():
             print_json(without_timeline(run))
-        if report.problem and (report.is_run or report.path in named):
+        if report.problem and report.is_run:
             errors.print(problem_line(report), style="red", soft_wrap=True)
             bad_input |= report.path in named
 

@@ -138,8 +138,8 @@ def _user_turn(run: Run, entry: _Record, message: _Message) -> None:
             run.answer(block.tool_use_id or "", Answer(text_of(block.content), bool(block.is_error)), _unwrap)
         elif block.text and not (entry.is_meta or entry.is_compact_summary):
             words.append(claude.persons_words(block.text))
-    if words:
-        run.prompt("\n".join(filter(None, words)))
+    if words or entry.is_meta:
+        run.hear("\n".join(block.text or "" for block in _blocks(message)), "\n".join(filter(None, words)))
 
 
 def _blocks(message: _Message) -> list[_Block]:

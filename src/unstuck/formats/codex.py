@@ -124,7 +124,8 @@ class Reader:
         elif item.role == "user":
             self._batch = None
             texts = item.content if isinstance(item.content, list) else [item.content]
-            run.prompt("\n".join(filter(None, (codex.persons_words(text_of(text)) for text in texts))))
+            words = (codex.persons_words(text_of(text)) for text in texts)
+            run.hear(text_of(item.content), "\n".join(filter(None, words)))
 
     def _event(self, event: _Payload) -> None:
         if event.info and event.info.total_token_usage and event.info.last_token_usage:

@@ -39,13 +39,13 @@ class Contents:
     """What a stream holds: a data set's `rows`, or else one recording. With no column, all of a row is the run."""
 
     def __init__(self, stream: BufferedIOBase, column: str | None = None) -> None:
-        lines = lines_of(stream)
-        opening = list(islice(lines, 1))
+        start = stream.read(len(parquet.MAGIC))
         self.rows: Iterator[Row] | None = None
-        if opening and opening[0].startswith(parquet.MAGIC):
+        if start == parquet.MAGIC:
             self.rows = _parquet_rows(parquet.Table(stream), column)
             return
-        opening += islice(lines, _ROWS_TO_RECOGNISE - 1)
+        lines = lines_of(stream, start)
+        opening = list(islice(lines, _ROWS_TO_RECOGNISE))
         self._lines = chain(opening, lines)
         self._outlines = list(filter(None, map(_outline, opening))) if column or opening[1:] else []
         if column:

@@ -4,19 +4,21 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
 
 Time = str | float | None
 Args = dict[str, Any]
+Amount = TypeVar("Amount", int, float)
 
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
 _ITEMS = msgspec.json.Decoder(list[Raw])
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _OPENING_LENGTH = 8
 _YEAR_5000 = 95_617_584_000
+_LARGEST_AMOUNT = 10**12
 
 
 class Outline:
@@ -106,6 +108,20 @@ def seconds_of(time: Time) -> float | None:
     elif time is not None and time > _YEAR_5000:
         time /= 1000
     return time if time is not None and 0 <= time < _YEAR_5000 else None
+
+
+def amount_of(number: Amount | None) -> Amount | None:
+    """Tokens or dollars. One that makes no sense would spoil every total that it went into."""
+    return number if number is not None and 0 <= number < _LARGEST_AMOUNT else None
+
+
+def is_cut_short(line: bytes) -> bool:
+    """Whether a line that is not valid JSON could be the start of a record."""
+    try:
+        msgspec.json.decode(line, type=Raw)
+    except msgspec.DecodeError as error:
+        return "truncated" in str(error) or not line.rstrip().endswith(b"}")
+    return False
 
 
 def opens_json(line: bytes) -> bool:

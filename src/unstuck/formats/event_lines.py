@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.json import Decoder, encode
 
 from unstuck.events import Status, Step
-from unstuck.formats.decoding import Outline, Time, args_of, seconds_of
+from unstuck.formats.decoding import Outline, Time, amount_of, args_of, seconds_of
 from unstuck.formats.results import is_ours, without_our_message
 from unstuck.formats.runs import Runs
 
@@ -76,8 +76,8 @@ def _step(line: _Line) -> Step:
         status=status,
         id=None if line.id is None else str(line.id),
         batch=None if line.batch is None else str(line.batch),
-        tokens=line.tokens,
-        cost=line.cost,
+        tokens=amount_of(line.tokens),
+        cost=amount_of(line.cost),
         cwd=line.cwd,
         tree=line.tree,
         diff=line.diff,

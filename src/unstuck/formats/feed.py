@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from unstuck.errors import UnstuckError
 from unstuck.events import Event
-from unstuck.formats.decoding import Outline, mended, opens_json
+from unstuck.formats.decoding import Outline, is_cut_short, mended, opens_json
 from unstuck.formats.runs import Runs
 from unstuck.formats.source import check_size
 from unstuck.formats.table import LINES, Format, Reader, format_of
@@ -27,21 +27,24 @@ class Feed:
         self.format: Format | None = None
         self.damage = Damage()
         self.broken = False
-        """Whether the latest line was not valid JSON. That is damage only once another line follows it."""
+        """Whether the latest line was cut short. That is damage only once another line follows it."""
         self._runs = Runs()
         self._reader: Reader | None = None
         self._whole = False
-        self._count = 0
+        self.count = 0
 
     def feed(self, line: bytes) -> Events:
         """The events that this line completes, each with the name of its run."""
         check_size(len(line))
         if line and not line.isspace():
             if self.broken:
-                self._note(self._count, "it is not valid JSON")
-            self._count += 1
+                self._note(self.count, "it is not valid JSON")
+            self.count += 1
             try:
-                self.broken = not self._read_mending(line)
+                is_valid = self._read_mending(line)
+                self.broken = not is_valid and is_cut_short(line.rstrip())
+                if not (is_valid or self.broken):
+                    self._note(self.count, "it is not valid JSON")
             except RecursionError:
                 raise UnstuckError("a record is nested too deep") from None
         return self._take()
@@ -78,7 +81,7 @@ class Feed:
             except msgspec.ValidationError as error:
                 # A record of a type that we don't know may use a field's name in its own way.
                 if self.format and record.lstrip().startswith(b"{") and self.format.recognises(Outline(record)):
-                    self._note(self._count, str(error))
+                    self._note(self.count, str(error))
         elif opens_json(record):
             self._begin(record)
 

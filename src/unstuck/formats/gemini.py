@@ -79,7 +79,7 @@ class Reader:
         if (text := text_of(message.content)) and self._is_new(message.id, "text"):
             if message.type == "user":
                 run.cwd = run.cwd or _workspace(text)
-                run.prompt(gemini.persons_words(text))
+                run.hear(text, gemini.persons_words(text))
             elif message.type == "gemini":
                 run.say(text)
             elif message.type == "error" and "API Error" in text:

@@ -91,8 +91,9 @@ class Reader:
             info = message.info
             run.time = info.time.created if info.time else None
             if info.role == "user":
-                texts = (part.text or "" for part in message.parts if part.type == "text" and not part.synthetic)
-                run.prompt(opencode.persons_words("\n".join(texts)))
+                texts = [part for part in message.parts if part.type == "text"]
+                typed = "\n".join(part.text or "" for part in texts if not part.synthetic)
+                run.hear("\n".join(part.text or "" for part in texts), opencode.persons_words(typed))
             elif info.mode == "compaction":
                 run.compaction()
             else:

@@ -53,6 +53,9 @@ def read_lines(lines: Iterator[bytes]) -> Recording:
     if b"\0" in first[:1000]:
         raise NotARunError
     second = next(lines, b"")
+    if second.rstrip() == b"{" and not opens_json(first):
+        # A program's notice, before the document that it prints.
+        first, second = second, next(lines, b"")
     lines = chain([first, second], lines)
     return _recognised(iter([_joined(lines)]) if _is_spread(first, second) else lines)
 
@@ -64,7 +67,7 @@ def _recognised(lines: Iterator[bytes]) -> Recording:
         first = feed.feed(line)
         if feed.format:
             return Recording(feed.format.NAME, _events(feed, first, lines), feed.damage)
-    if feed.broken and not feed.damage.records and line.lstrip(b"[{ \t\r\n").startswith(b'"'):
+    if feed.broken + feed.damage.records == feed.count and line.lstrip(b"[{ \t\r\n").startswith(b'"'):
         raise UnstuckError("its JSON is damaged or cut short")
     raise NotARunError
 

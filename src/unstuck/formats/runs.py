@@ -6,12 +6,13 @@ from typing import Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from unstuck.events import Compaction, Event, Message, Prompt, ProviderError, Step
+from unstuck.events import MARK, Compaction, Event, Message, Prompt, ProviderError, Step
 from unstuck.formats import MAIN
-from unstuck.formats.decoding import Args, Time, seconds_of
+from unstuck.formats.decoding import Args, Time, amount_of, seconds_of
 from unstuck.formats.results import Result
 
 _JOB_OUTPUT_ENDS = 50_000
+_LONGEST_PREFACE = 500
 _Value = TypeVar("_Value")
 
 
@@ -63,6 +64,10 @@ class Run:
         if text.strip():
             self.add(Prompt(text, time=seconds_of(self.time)))
 
+    def hear(self, text: str, words: str) -> None:
+        """A user's turn, of which a person typed these words. One of ours ends the agent's turn all the same."""
+        self.prompt(words or (MARK if MARK in text[:_LONGEST_PREFACE] else ""))
+
     def say(self, text: str) -> None:
         if text := text.strip():
             self.add(Message(text, time=seconds_of(self.time)))
@@ -75,8 +80,8 @@ class Run:
 
     def spend(self, tokens: int | None, cost: float | None = None) -> None:
         """Charges a reply of the model to the next step."""
-        self._tokens += tokens or 0
-        self._cost += cost or 0
+        self._tokens += amount_of(tokens) or 0
+        self._cost += amount_of(cost) or 0
 
     def call(self, call_id: str, tool: str, args: Args, batch: str | None, unwrap: Unwrap) -> None:
         """Holds a call until its result comes. A model speaks again only when all its earlier calls have ended."""

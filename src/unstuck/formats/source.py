@@ -5,7 +5,7 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from itertools import chain
 
 from unstuck.errors import UnstuckError
@@ -13,6 +13,7 @@ from unstuck.errors import UnstuckError
 MAX_RECORD_BYTES = 64 << 20
 MAX_EXPANSION = 500
 """Real runs shrink by a factor of 3 to 100, and the most that gzip can do is about 1,000."""
+_USUAL_EXPANSION = 100
 _ALWAYS_EXPANDED_BYTES = 16 << 20
 _CHUNK_BYTES = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -22,10 +23,12 @@ class _Compressed:
     """The stream with its first chunk put back, counting what has been taken from it."""
 
     def __init__(self, first: bytes, stream: BufferedIOBase) -> None:
-        self._first, self._stream, self.taken = first, stream, 0
+        self._first, self._stream, self.taken = BytesIO(first), stream, 0
 
     def read(self, size: int) -> bytes:
-        data, self._first = self._first[:size] or self._stream.read(size), self._first[size:]
+        # What gzip reads ahead would make the expansion look smaller than it is.
+        size = min(size, 256 + self.taken // 4)
+        data = self._first.read(size) or self._stream.read(size)
         self.taken += len(data)
         return data
 
@@ -33,11 +36,11 @@ class _Compressed:
         raise OSError("cannot seek")
 
 
-def lines_of(stream: BufferedIOBase) -> Iterator[bytes]:
-    """Every line that is not blank, without its line feed."""
+def lines_of(stream: BufferedIOBase, start: bytes = b"") -> Iterator[bytes]:
+    """Every line that is not blank, without its line feed. `start` has been read from the stream already."""
     unfinished: list[bytes] = []
     size = 0
-    for chunk in _chunks(stream):
+    for chunk in _chunks(stream, start):
         first, *rest = chunk.split(b"\n")
         unfinished.append(first)
         size += len(first)
@@ -55,8 +58,8 @@ def check_size(record_bytes: int) -> None:
         raise UnstuckError(f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB")
 
 
-def _chunks(stream: BufferedIOBase) -> Iterator[bytes]:
-    first = stream.read(_CHUNK_BYTES)
+def _chunks(stream: BufferedIOBase, start: bytes) -> Iterator[bytes]:
+    first = start + stream.read(_CHUNK_BYTES)
     if first.startswith(_GZIP_MAGIC):
         chunks = _expanded(_Compressed(first, stream))
         first = next(chunks, b"")
@@ -66,13 +69,20 @@ def _chunks(stream: BufferedIOBase) -> Iterator[bytes]:
 
 
 def _expanded(compressed: _Compressed) -> Iterator[bytes]:
+    """Holds back what may be a bomb, so that no time is spent on its records."""
     size = 0
+    held: list[bytes] = []
     try:
         with gzip.GzipFile(fileobj=compressed, mode="rb") as file:
             while chunk := file.read(_CHUNK_BYTES):
                 size += len(chunk)
                 if size > max(_ALWAYS_EXPANDED_BYTES, MAX_EXPANSION * compressed.taken):
                     raise UnstuckError(f"it expands past the limit of {MAX_EXPANSION} times its gzipped size")
-                yield chunk
+                held.append(chunk)
+                if size <= _USUAL_EXPANSION * compressed.taken or size > _ALWAYS_EXPANDED_BYTES:
+                    yield from held
+                    held.clear()
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        yield from held
         raise UnstuckError(f"its gzip data is damaged: {error}") from None
+    yield from held

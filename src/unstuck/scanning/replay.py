@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from unstuck.events import Event, Message, Prompt, Step
+from unstuck.events import MARK, Event, Message, Prompt, Step
 from unstuck.formats import MAIN, REPLAYED
 from unstuck.goal import Goal
 from unstuck.monitor import Monitor
@@ -78,8 +78,10 @@ class _Replay:
             self._step(event, position)
             return
         if isinstance(event, Prompt):
-            self._task = self._task or quote(event.text)
             self._end_turn()
+            if event.text.startswith(MARK):
+                return
+            self._task = self._task or quote(event.text)
         elif isinstance(event, Message):
             self._last_words = event
         self._aside(event, self._monitor.observe(event))

@@ -56,6 +56,9 @@ class _Fetching(BufferedIOBase):
         with _naming_failure():
             return self._file.read(size)
 
+    def readable(self) -> bool:
+        return True
+
     def seekable(self) -> bool:
         return self._file.seekable()
 

@@ -15,9 +15,9 @@ from tests.scanning.runs import as_claude, reads, stuck, write
 @pytest.fixture
 def client(tmp_path_factory):
     """A real scheduler on loopback, and two worker processes that are started again if they die."""
-    folder = tmp_path_factory.mktemp("dask")
+    places = {"dashboard_address": "127.0.0.1:0", "local_directory": tmp_path_factory.mktemp("dask")}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None, local_directory=folder) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, **places) as cluster,
         Client(cluster) as client,
     ):
         yield client

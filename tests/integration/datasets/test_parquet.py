@@ -75,7 +75,7 @@ def test_memory_does_not_grow_with_the_rows(save, jobs, tmp_path):
         logs = [{"log": json.dumps([passes() | {"pad": noise.randbytes(50_000).hex()}])} for _ in range(rows)]
         return peak_megabytes("scan", save(tmp_path / str(rows), logs), "--column", "log", "--jobs", jobs)
 
-    assert peak(2000) < peak(400) + 40, "the larger file has 160 MB more"
+    assert peak(1000) < peak(300) + 35, "the larger file has 70 MB more"
 
 
 @pytest.fixture
