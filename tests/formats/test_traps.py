@@ -230,3 +230,8 @@ def test_swe_agent_edit_that_ends_a_row_is_still_an_edit():
     turns = [{"role": "user", "text": "Fix it."}, {"role": "ai", "text": "```\nedit 3:4\nrm = 1\nend_of_edit\n```"}]
     (step,) = steps({"trajectory": turns})
     assert (step.tool, step.args["text"], step.status) == ("edit_lines", "rm = 1", "cancelled")
+
+
+def test_opencode_run_quotes_its_prompt():
+    asked = {"info": {"role": "user"}, "parts": [{"type": "text", "text": '"Why is \\"add\\" wrong?"'}]}
+    assert [event.text for event in events({"messages": [asked]})] == ['Why is "add" wrong?']

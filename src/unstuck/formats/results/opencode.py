@@ -22,4 +22,7 @@ def unwrap(text: str, exit_code: int | None = None, is_error: bool = False) -> R
 def persons_words(prompt: str) -> str:
     """What a person typed. Empty when we wrote the prompt. The host's own parts are marked `synthetic`."""
     words = without_elements(prompt, "system-reminder").strip()
+    # `opencode run` puts quotes around an argument that has a space.
+    if len(words) > 1 and words[0] == words[-1] == '"':
+        words = words[1:-1].replace('\\"', '"')
     return "" if is_ours(words) else words
