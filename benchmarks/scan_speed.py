@@ -80,20 +80,25 @@ def compare(folder: Path, scratch: Path) -> Counter[str]:
 
 
 def transcript(steps: int) -> Iterator[str]:
-    """A Claude Code run that reads, tests, edits and tests again, in a new file each time."""
+    """A healthy Claude Code run: it reads a file, adds a test, sees it fail, and fixes it, again and again."""
     for step in range(steps):
-        name = f"part_{step // 4}"
+        name = f"part_{step // 5}"
         source = "".join(f"{line:>6}\tdef {name}_{line}(value): return value + {line}\n" for line in range(40))
         tool, args, output = (
             ("Read", {"file_path": f"{name}.py"}, source),
             (
+                "Write",
+                {"file_path": f"tests/test_{name}.py", "content": f"def test_{name}(): assert {name}_1(0) == 2"},
+                "",
+            ),
+            (
                 "Bash",
                 {"command": "pytest -q"},
-                f"FAILED tests/test_all.py::test_{name} - assert 1 == 2\n1 failed in 1s",
+                f"FAILED tests/test_{name}.py::test_{name} - assert 1 == 2\n1 failed in 1s",
             ),
             ("Edit", {"file_path": f"{name}.py", "old_string": "value + 1", "new_string": "value + 2"}, "Updated."),
             ("Bash", {"command": "pytest -q"}, f"{step} passed in 1s"),
-        )[step % 4]
+        )[step % 5]
         call = {"type": "tool_use", "id": f"call-{step}", "name": tool, "input": args}
         result = {"type": "tool_result", "tool_use_id": f"call-{step}", "content": output}
         for role, block in (("assistant", call), ("user", result)):
