@@ -18,7 +18,7 @@ def attended(payload: Payload) -> bool:
 def events(payload: Payload, run: Run) -> list[Event]:
     match payload.moment:
         case "prompt":
-            return prompt_of(persons_words(_unquoted(payload.prompt)))
+            return prompt_of(persons_words(payload.prompt))
         case "compaction":
             return [Compaction()]
         case "stop":
@@ -32,8 +32,3 @@ def events(payload: Payload, run: Run) -> list[Event]:
 def reply(payload: Payload, verdict: Verdict) -> Reply:
     fields = {"message": verdict.message, "notice": verdict.notice, "deny": not verdict.allowed, "halt": verdict.halt}
     return {name: value for name, value in fields.items() if value}
-
-
-def _unquoted(prompt: str) -> str:
-    """`opencode run` puts quotes around an argument that has a space."""
-    return prompt[1:-1].replace('\\"', '"') if len(prompt) > 1 and prompt[0] == prompt[-1] == '"' else prompt

@@ -90,10 +90,7 @@ def test_a_user_and_a_project_install_together_count_once(rig, host):
     talk = rig.agent(host, *LOOKS_AND_TESTS, *guesses(2), Say("All tests pass now."), Say("test_add still fails."))
 
     assert list(talk.interventions) == [5, 6] and talk.interventions[5].count("[unstuck]") == 1
-    assert [(finding.signal, finding.step) for finding in rig.live_findings()] == [
-        ("same-failure", 6),
-        ("false-claim", 6),
-    ]
+    assert_a_scan_agrees(rig, host)
 
 
 def test_the_person_lifts_the_cap_and_the_agent_cannot(rig, host):
