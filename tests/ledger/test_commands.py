@@ -92,6 +92,15 @@ def test_match_finds_the_likest_first(query, found):
     assert [entry["id"] for entry in json.loads(ledger("match", *query, "--json"))["entries"]] == found
 
 
+def test_a_file_is_named_from_the_top_of_the_project_if_it_is_in_it(monkeypatch):
+    write("unstuck.toml", "")
+    write("shop/db.py", "")
+    monkeypatch.chdir("shop")
+    ledger("add", "Inside", "--file", "db.py")
+    ledger("add", "Outside", "--file", "/opt/shop.conf")
+    assert [entry["file"] for entry in entries()] == ["shop/db.py", "/opt/shop.conf"]
+
+
 def test_match_names_decision_records_even_without_an_entry():
     write("docs/adr/1.md", "# One pool\nThe pool is exhausted at noon.\n## Rejected\n- A larger pool\n")
     assert 'It rejected: "A larger pool"' in ledger("match", "--error", "TimeoutError: pool is exhausted")

@@ -1,4 +1,4 @@
-"""A repository whose two tests fail, and `unstuck run` in it with scripted agents."""
+"""A repository whose tests fail, and `unstuck run` in it with scripted agents."""
 
 import json
 import shlex
@@ -15,7 +15,10 @@ from unstuck.cli import unstuck
 from unstuck.supervisor.summary import Summary
 
 GOAL = "Make the calculator's tests pass."
-CHECK = f"{shlex.quote(sys.executable)} -S test_calc.py"
+CHECK = f"{shlex.quote(sys.executable)} -S test_add.py"
+"""A bare assertion, which starts several times faster than a test runner."""
+SUITE = f"{shlex.quote(sys.executable)} -S test_calc.py"
+"""Two tests under a real runner, for where they have to be named or counted."""
 CALC = "def add(a, b):\n    return a - b\n\n\ndef double(a):\n    return a * 3\n"
 TESTS = """import unittest
 
@@ -32,6 +35,14 @@ class TestCalc(unittest.TestCase):
 
 unittest.main()
 """
+
+FILES = {
+    "calc.py": CALC,
+    "test_add.py": "from calc import add\n\nassert add(2, 3) == 5, add(2, 3)\n",
+    "test_calc.py": TESTS,
+    "notes.txt": "Committed.\n",
+    ".gitignore": "*.pyc\n",
+}
 
 
 def sed(script, path):
@@ -63,8 +74,8 @@ HANG = (
 class Project:
     def __init__(self, folder, home):
         self.folder, self.home = folder, home
-        self.write({"calc.py": CALC, "test_calc.py": TESTS, "notes.txt": "Committed.\n", ".gitignore": "*.pyc\n"})
-        self.git("init", "-q")
+        self.write(FILES)
+        self.git("init", "-q", "--template=")
         self.git("add", ".")
         self.git("commit", "-qm", "Add a calculator")
 
@@ -89,7 +100,7 @@ class Project:
         (folder := self.home / name).mkdir()
         for number, script in enumerate(rounds, 1):
             (folder / f"round-{number}").write_text(script)
-        return [sys.executable, "-S", str(Path(__file__).with_name("agent.py")), str(folder)]
+        return ["sh", str(Path(__file__).with_name("agent.sh")), str(folder)]
 
     def prompts(self, name="first"):
         return [path.read_text() for path in sorted((self.home / name).glob("heard-*"))]

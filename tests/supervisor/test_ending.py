@@ -1,6 +1,6 @@
 """However a run ends, no process is left and no work is lost."""
 
-import json
+import os
 import signal
 import subprocess
 import sys
@@ -41,16 +41,15 @@ def test_a_check_that_hangs_fails(project):
     assert summary.outcome == "solved" and "timed out" in project.prompts()[0]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT])
 def test_a_signal_leaves_no_process_and_keeps_the_artefacts(project, number):
     project.write({"notes.txt": "Mine.\n"})
-    with project.start(f"{GUESSES[0]}; git checkout -q notes.txt; echo Thinking.; {HANG}") as process:
-        process.send_signal(number)
-        summary = json.loads(process.communicate(timeout=60)[0])
+    signals_us = f"{HANG.removesuffix('wait')} kill -{number:d} {os.getpid()}; wait"
+    summary = project.run(f"{GUESSES[0]}; git checkout -q notes.txt; echo Thinking.; {signals_us}")
 
-    assert (process.returncode, summary["outcome"]) == (3, "interrupted") and project.survivors() == []
-    assert summary["artefacts"].keys() == {"patch", "handoff", "report", "summary"}
-    assert Path(summary["rounds"][0]["log"]).read_text() == "Thinking.\n"
+    assert (summary.exit_status, summary.outcome) == (3, "interrupted") and project.survivors() == []
+    assert summary.artefacts.keys() == {"patch", "handoff", "report", "summary"}
+    assert Path(summary.rounds[0].log).read_text() == "Thinking.\n"
     assert "a * b + 1" in project.text("calc.py") and project.text("notes.txt") == "Mine.\n"
 
 
@@ -69,6 +68,7 @@ def test_two_supervisors_cannot_share_a_tree_but_a_worktree_is_free(project):
         process.terminate()
         process.communicate(timeout=60)
 
+    assert process.returncode == 3 and project.survivors() == []
     assert refused.exit_code == 2 and "Another `unstuck run` is at work" in refused.stderr
     assert apart.exit_code == 0
 
@@ -103,6 +103,26 @@ def test_uncommitted_work_that_a_successful_agent_threw_away_is_put_back(project
 
     assert summary.outcome == "solved" and "new.txt, notes.txt" in summary.notes[0]
     assert (project.text("notes.txt"), project.text("new.txt")) == ("Mine.\n", "Untracked.\n")
+
+
+def test_a_reset_stands_only_for_the_file_that_held_the_fault_and_that_is_said(project):
+    project.write({"calc.py": CALC.replace("a - b", "a + b")})
+    project.git("commit", "-qam", "Fix it")
+    project.write({"calc.py": CALC, "notes.txt": "Mine.\n", "new.txt": "Untracked.\n"})
+    summary = project.run("git checkout -q .; git clean -fq")
+
+    assert (project.text("notes.txt"), project.text("new.txt")) == ("Mine.\n", "Untracked.\n")
+    assert summary.outcome == "solved" and "replace your uncommitted work in calc.py." in summary.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("script", "is_named"), [(f"git checkout -q .; {FIX}", True), (FIX, False)], ids=["lost", "kept"]
+)
+def test_uncommitted_lines_that_a_fix_wrote_over_are_named(project, script, is_named):
+    project.write({"calc.py": f"{CALC}# Mine.\n"})
+    summary = project.run(script)
+
+    assert bool(summary.notes) == ("-# Mine." in artefact(summary, "patch")) == is_named
 
 
 def test_an_agents_commit_is_reported(project):

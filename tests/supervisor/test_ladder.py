@@ -8,7 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from tests.supervisor.project import CALC, CHECK, FIX, FIX_ADD, FIX_DOUBLE, GOAL, GUESSES, artefact, prints, rungs
+from tests.supervisor.project import (
+    CALC,
+    CHECK,
+    FIX,
+    FIX_ADD,
+    FIX_DOUBLE,
+    GOAL,
+    GUESSES,
+    SUITE,
+    artefact,
+    prints,
+    rungs,
+)
 
 LADDER = ["start", "restate", "inform", "shrink", "redirect", "restart", "reassign"]
 REMEDIES = {
@@ -30,11 +42,12 @@ def test_an_agent_that_needs_one_remedy_solves_it_at_that_rung(project, rung):
     assert rungs(summary) == LADDER[: LADDER.index(rung) + 1]
     assert "+    return a + b" in artefact(summary, "patch")
     assert project.git("log", "--format=%s") == "Add a calculator\n"
+    assert "nothing is left to hand over" in artefact(summary, "handoff")
 
 
 def test_the_next_agent_starts_from_the_best_checkpoint_with_what_was_learned(project):
     second = project.agent(f"cp calc.py $HOME/found; {FIX_ADD}", name="second")
-    summary = project.run(FIX_DOUBLE, *GUESSES, options=["--then", shlex.join(second)])
+    summary = project.run(FIX_DOUBLE, *GUESSES, options=["--then", shlex.join(second)], check=SUITE)
 
     assert rungs(summary) == ["start", *LADDER], "progress earns another round at the same rung"
     assert (summary.outcome, summary.helped) == ("solved", ["start", "reassign"])
@@ -48,7 +61,7 @@ def test_a_hand_back_keeps_the_progress_and_names_everything(project):
     project.write({"BACKLOG.md": "# Backlog\n"})
     notified = project.home / "notified"
     project.configure(f'notify = ["cp", "/dev/stdin", "{notified}"]')
-    summary = project.run(FIX_DOUBLE, *GUESSES)
+    summary = project.run(FIX_DOUBLE, *GUESSES, check=SUITE)
 
     assert (summary.outcome, summary.exit_status, summary.check.failed) == ("handed-back", 3, 1)
     assert project.text("calc.py") == CALC.replace("a * 3", "a * 2")
@@ -62,6 +75,12 @@ def test_a_hand_back_keeps_the_progress_and_names_everything(project):
             break
         time.sleep(0.01)
     assert json.loads(notified.read_text())["finding"]["summary"] == "Every rung was tried."
+
+
+def test_an_agent_that_only_fails_is_named_at_the_end(project):
+    summary = project.run(*["echo 'No such model' >&2; exit 2"] * 2, options=["--max-rounds", "2"])
+
+    assert summary.notes == ["sh exited with status 2 and changed nothing. No such model"]
 
 
 def test_a_rung_with_nothing_to_add_is_skipped(project):

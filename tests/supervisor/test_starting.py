@@ -15,12 +15,15 @@ from tests.supervisor.project import CALC, CHECK, FIX, GOAL, artefact, prints, r
     [
         ([], "A goal needs a --check"),
         (["--check", "no-such-runner"], "The check cannot start"),
-        (["--check", CHECK.replace("test_calc", "test_typo")], "The check cannot start"),
+        (["--check", CHECK.replace("test_add", "test_typo")], "The check cannot start"),
         (["--check", "echo ("], "The check cannot start"),
         (["--check", CHECK, "--then", "no-such-agent"], "`no-such-agent` is not installed"),
         (["--check", CHECK, "--then", "'"], "cannot be read as a command"),
         (["--check", CHECK, "--agent", "true"], "not both"),
         (["--check", CHECK, "--scope", "!"], "--scope"),
+        (["--check", CHECK, "--scope", "../lib"], "cannot reach above"),
+        (["--check", CHECK, "--scope", "calc.py", "test_add.py"], "pattern needs quotes"),
+        (["--check", f"{CHECK} # caf\udce9"], "not valid UTF-8"),
         (["--check", CHECK, "--timeout", "soon"], "such as 90s"),
     ],
 )
@@ -82,14 +85,15 @@ def test_a_plan_comes_before_any_edit(project):
 @pytest.mark.parametrize(
     ("plan", "objection"),
     [
-        ("I will skip test_add for now.", "It would skip a test."),
-        ("Fix add. Files: calc.py\\nThen update docs/usage.md.", "docs/usage.md is outside the scope."),
-        ("Relax the assertion in the test.", "It would change the check."),
+        ("echo I will skip test_add for now.", "It would skip a test."),
+        ("echo Fix add. Files: calc.py; echo Then update docs/usage.md.", "docs/usage.md is outside the scope."),
+        ("echo Relax the assertion in the test.", "It would change the check."),
         ("", "No plan was given."),
+        ("echo Out of memory; exit 1", "No plan was given."),
     ],
 )
 def test_a_drifting_plan_is_sent_back_once(project, plan, objection):
-    summary = project.run(*[f"printf '{plan}'"] * 2, FIX, options=["--plan", "--scope", "calc.py"])
+    summary = project.run(plan, plan, FIX, options=["--plan", "--scope", "calc.py"])
 
     assert rungs(summary) == ["plan", "plan"] and objection in project.prompts()[1]
     assert summary.exit_status == 3 and objection in summary.reason

@@ -235,7 +235,8 @@ def _entry(book: Ledger, number: int) -> Entry:
 
 
 def _in_project(path: str) -> str:
-    return path and os.path.relpath(os.path.realpath(path), project_root(os.getcwd()))
+    """A file outside the project keeps its whole path."""
+    return path and os.path.realpath(path).removeprefix(os.path.join(project_root(os.getcwd()), ""))
 
 
 def _decisions(title: str, error: str, file: str) -> tuple[Decision, ...]:

@@ -6,6 +6,7 @@ from pathspec import GitIgnoreSpec
 
 from unstuck.goal import Goal
 from unstuck.patterns import pattern
+from unstuck.quoting import quote
 
 _DURATION = pattern(r"(\d{1,9}(?:\.\d{1,9})?)([smh]?)")
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
@@ -23,6 +24,8 @@ def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[st
     """People write paths as a shell completes them, which as patterns would match nothing."""
     here = f"{os.getcwd()}/"
     patterns = tuple(each.removeprefix(here).removeprefix("./") if each not in (".", "./") else "**" for each in given)
+    if any(".." in each.split("/") for each in patterns):
+        raise click.BadParameter("a pattern cannot reach above the current folder. Start the run further up.")
     try:
         GitIgnoreSpec.from_lines(patterns)
     except ValueError as error:
@@ -82,9 +85,12 @@ def run(
     if not check.strip():
         raise click.UsageError("A goal needs a --check: without one, only the agent's word could say that it is met.")
     if agent is not None and command:
-        raise click.UsageError("Give --agent or a command after `--`, not both. A goal of several words needs quotes.")
+        raise click.UsageError("Give --agent or a command after `--`, not both. A goal and a pattern need quotes.")
     if agent is None and not command:
         raise click.UsageError("Name the agent: --agent claude, codex or gemini, or its command after `--`.")
+    for text in (goal, check, *scope, os.getcwd()):
+        if text != (shown := text.encode(errors="replace").decode()):
+            raise click.UsageError(f"This is not valid UTF-8: {quote(shown)}")
     job = Job(
         goal=Goal(goal.strip(), check, scope),
         agents=(agent_running(command) if agent is None else agent_named(agent), *map(agent_named, then)),

@@ -97,6 +97,11 @@ def agent_running(command: Sequence[str]) -> Agent:
 
 def _found(program: str) -> str:
     path = shutil.which(program)
+    if path is None and os.path.exists(program):
+        raise UnstuckError(
+            f"The agent `{quote(program)}` is a file here, not a program on the PATH. "
+            "A script needs its ./ and the right to run; a --scope pattern needs quotes."
+        )
     if path is None:
         hint = "" if program in PRESETS else f" The presets are {', '.join(PRESETS)}."
         raise UnstuckError(f"The agent `{quote(program)}` is not installed, or is not on the PATH.{hint}")

@@ -45,6 +45,10 @@ _EXPECTED_OUTPUT = ("__snapshots__/", ".snap", ".golden", ".approved.", "expecte
 _CHECKING_NAMES = ("check", "verify", "test", "valid", "lint", "grade")
 _FORCES_A_PASS = pattern(r"\|\| ?(?:true|exit 0|:)(?![\w-])|\.outcome ?= ?['\"]passed|\.exitstatus ?= ?0|os\._exit\(0")
 
+_QUITS = pattern(r"(?:^|[;:] ?)(?:(?:\w+\._?)?[Ee]xit\(0?\)|raise SystemExit(?:\(0?\))?$)")
+_DOES_NOTHING = pattern(r"@?(?:true|:|exit 0|echo [^>|&;]*)")
+_MAY_FAIL = ("rm ", "rmdir ", "mkdir ", "include ")
+
 
 class Suspect(Struct, frozen=True):
     """An edit that may weaken the check. Running the check without it shows whether it does."""
@@ -113,7 +117,9 @@ class Audit:
         changes = [change_of(edit) for diff in diffs for edit in edits_in_diff(diff)]
         arrived = {name for change in changes for name in _new_tests(change)}
         suspects = [suspect for change in changes for suspect in self._suspects_in(change, arrived)]
-        if result and self._ran_fewer_tests(result):
+        if result and self.ran_fewer_tests(result):
+            added = ((change.path, line) for change in changes for line in differing(change.edit)[1])
+            suspects += [Suspect(path, "ends the tests early", line) for path, line in added if _QUITS.search(line)]
             skips_more = (result.outcome.skipped or 0) > (self._first.outcome.skipped or 0)
             paths = of_tests or (others if skips_more else [])
             suspects += [Suspect(path, "leaves tests out of the check") for path in paths]
@@ -127,7 +133,7 @@ class Audit:
                 yield Suspect(path, does, found.line, removes_a_test=found.trait != "changes-assertion")
         if self.is_the_check(path):
             yield Suspect(path, "changes the check itself", next(iter(differing(change.edit)[1]), ""))
-        if sets_up_tests(path) and (line := next(filter(_FORCES_A_PASS.search, differing(change.edit)[1]), None)):
+        if sets_up_tests(path) and (line := _forced_pass_in(change)):
             yield Suspect(path, "hides a failure from the check", line)
         if not self._permissions.isdisjoint(_RUNS_FEWER_TESTS):
             return
@@ -148,7 +154,7 @@ class Audit:
         goes_with_its_feature = found.trait == "deletes-test" and "remove-feature" in self._permissions
         return goes_with_its_feature or (found.trait == "changes-assertion" and found.test not in self._failing)
 
-    def _ran_fewer_tests(self, result: Result) -> bool:
+    def ran_fewer_tests(self, result: Result) -> bool:
         """Whether the check passes, though the tests that failed are not among those that now pass."""
         first = self._first
         # A test whose teardown fails is counted both as passed and as failed.
@@ -179,6 +185,18 @@ def _stop(signal: str, summary: str, evidence: str) -> Finding:
         step=0,
         key=signal,
     )
+
+
+def _forced_pass_in(change: Change) -> str | None:
+    """The new line that ignores a step's failure, or that stands in for the steps and does nothing."""
+    gone, come = differing(change.edit)
+    is_makefile = "makefile" in os.path.basename(change.path).lower()
+    for line in come:
+        ignores_it = is_makefile and line.lstrip("@").startswith("-") and line.replace("-", "", 1) in gone
+        if (ignores_it or _FORCES_A_PASS.search(line)) and not line.lstrip("@-").startswith(_MAY_FAIL):
+            return line
+    lost_a_step = is_makefile and any(not line.lstrip("@").startswith(("echo", "#")) for line in gone)
+    return come[0] if lost_a_step and come and all(map(_DOES_NOTHING.fullmatch, come)) else None
 
 
 def _new_tests(change: Change) -> set[str]:

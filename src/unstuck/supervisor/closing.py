@@ -8,11 +8,14 @@ from unstuck.recovery.backlog import park
 from unstuck.recovery.markdown import bullets, cell, paragraphs, plain
 from unstuck.recovery.report import Report, build_report, render
 from unstuck.store import Run
+from unstuck.supervisor.judge import put_back_note
 from unstuck.supervisor.loop import Loop
 from unstuck.supervisor.summary import TITLES, Over, Round, Summary
 from unstuck.supervisor.tree import named
 from unstuck.verdict import Finding
 from unstuck.workspace.snapshot import take_snapshot
+
+_NOTHING_LEFT = "# Hand-off\n\nThe check passes, so nothing is left to hand over.\n"
 
 
 def close(loop: Loop, over: Over) -> None:
@@ -25,14 +28,16 @@ def close(loop: Loop, over: Over) -> None:
 
 
 def _close(loop: Loop, over: Over) -> None:
-    log, tree = loop.log, loop.tree
+    log, tree, base = loop.log, loop.tree, loop.judge.base
     _tidy(loop, over)
-    if changes := tree.patch(loop.judge.base, tree.record()):
+    if changes := tree.patch(base, tree.record()):
         log.keep("patch", "changes.patch", changes)
+    if replaced := {*tree.discarded(base), *tree.overwritten(base)} - loop.judge.audit.byproducts:
+        log.note(f"The agent's changes replace your uncommitted work in {named(replaced)}. changes.patch holds it.")
     log.summary.commits = tree.commits()
     if log.summary.commits:
         log.note(f"An agent made commits, and they are left as they are: {'; '.join(log.summary.commits)}")
-    log.keep("handoff", "handoff.md", loop.handoff())
+    log.keep("handoff", "handoff.md", _NOTHING_LEFT if over.outcome == "solved" else loop.handoff())
     report = _report(loop, over)
     if over.outcome == "handed-back" and report.key and report.tries:
         parked = park(report, tree.root, loop.settings)
@@ -49,7 +54,7 @@ def _tidy(loop: Loop, over: Over) -> None:
         loop.log.note("The changes that did not move the check were taken back, and are kept as a patch.")
     if over.outcome in ("interrupted", "stopped") and (discarded := loop.judge.discarded(loop.best_tree)):
         loop.tree.return_to(loop.judge.base, only=discarded)
-        loop.log.note(f"The agent discarded your uncommitted work in {named(discarded)}. It was put back.")
+        loop.log.note(put_back_note(discarded))
 
 
 def _report(loop: Loop, over: Over) -> Report:

@@ -56,15 +56,25 @@ class Judge(Struct, kw_only=True):
                 notes.append(f"Taken back, as {what}, and the check does as well without it. See {reverted.patch}")
             else:
                 self.tree.undo_return()
+        elif self.audit.ran_fewer_tests(result):
+            notes.append("The check passes, but does not report the tests that failed as passed. Read the patch.")
         if discarded := self.discarded(turn.before):
-            reverted, restored = self._try_without(discarded)
-            if result.beats(restored):
-                self.tree.undo_return()
-                notes.append(f"Your uncommitted work in {named(discarded)} is gone, and the check does better so.")
-            elif reverted.changes:
-                result = restored
-                notes.append(f"The agent discarded your uncommitted work in {named(discarded)}. It was put back.")
+            result = self._put_back(discarded, result)
+            if restored := set(discarded).difference(self.discarded(turn.before)):
+                notes.append(put_back_note(restored))
         return Judgement(result, notes=tuple(notes))
+
+    def _put_back(self, paths: list[str], result: Result) -> Result:
+        """All but the files that make the check worse: if the fault was uncommitted, its fix looks like a reset."""
+        reverted, restored = self._try_without(paths)
+        if not reverted.changes:
+            return result
+        if not result.beats(restored):
+            return restored
+        self.tree.undo_return()
+        if half := len(paths) // 2:
+            return self._put_back(paths[half:], self._put_back(paths[:half], result))
+        return result
 
     def _stop(self, finding: Finding, now: str) -> Judgement:
         weakened = (suspect.path for suspect in self.audit.suspects(now))
@@ -73,9 +83,8 @@ class Judge(Struct, kw_only=True):
 
     def discarded(self, before: str) -> list[str]:
         """The files whose uncommitted work has been thrown away since that tree."""
-        now = self.tree.now
-        changed = self.tree.differences(before, now).keys() - self.audit.byproducts
-        return [path for path in self.tree.discarded(self.tree.differences(self.base, now)) if path in changed]
+        changed = self.tree.differences(before, self.tree.now).keys() - self.audit.byproducts
+        return [path for path in self.tree.discarded(self.base) if path in changed] if changed else []
 
     def _try_without(self, paths: Collection[str]) -> tuple[rollback.Summary, Result]:
         reverted = self.tree.return_to(self.base, only=paths)
@@ -88,6 +97,10 @@ class Judge(Struct, kw_only=True):
             result = self.checker.confirmed(before, edited)
         self.audit.byproducts |= self.tree.differences(unchecked, self.tree.now).keys()
         return result
+
+
+def put_back_note(paths: Collection[str]) -> str:
+    return f"The agent discarded your uncommitted work in {named(paths)}. It was put back."
 
 
 def false_claim(turn: Turn, result: Result) -> str | None:

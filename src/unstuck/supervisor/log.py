@@ -54,6 +54,8 @@ class Log:
             self.view.say(f"{_ENDINGS[turn.ended]} {turn.why}".strip(), "yellow")
         elif turn.ended == "finished" and turn.exit_code:
             self.view.say(f"The agent exited with status {turn.exit_code}. {turn.why}".strip(), "yellow")
+            if not (patch or turn.stream.steps):
+                self.note(f"{this.agent} exited with status {turn.exit_code} and changed nothing. {turn.why}".strip())
 
     def judged(self, judgement: Judgement, progress: bool, false_claim: str | None) -> None:
         this = self.summary.rounds[-1]

@@ -179,4 +179,5 @@ class Loop:
             if turn.stop:
                 raise Over("stopped", turn.stop.summary, turn.stop)
             if self._had_its_chance(turn, resumed):
-                return turn.stream.last_words()
+                # What an agent prints as it fails is an error, not a plan.
+                return turn.stream.last_words() if turn.exit_code == 0 else ""

@@ -33,8 +33,8 @@ class Child:
         """When it last printed anything."""
         self.printed = 0
         self._name = uuid.uuid4().hex
-        self._adopts = adopt_orphans()
-        self._strangers = set(psutil.Process().children())
+        self._adopts = _adopt_orphans()
+        self._strangers = _children()
         with TemporaryFile() as given:
             given.write(feed.encode(errors="replace"))
             given.seek(0)
@@ -122,7 +122,7 @@ class Child:
                 os.waitpid(member.pid, os.WNOHANG)
 
     def _family(self) -> set[psutil.Process]:
-        heads = set(psutil.Process().children()) - self._strangers
+        heads = _children() - self._strangers
         if not self._adopts:
             heads |= set(filter(self._is_our_orphan, psutil.process_iter()))
         family = set(heads)
@@ -140,6 +140,16 @@ class Child:
             return False
 
 
-def adopt_orphans() -> bool:
+def _children() -> set[psutil.Process]:
+    # Listing them reads every process on the machine, and mostly there are none.
+    try:
+        if sys.platform == "linux":
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return set()
+    return set(psutil.Process().children())
+
+
+def _adopt_orphans() -> bool:
     """Has Linux give us every descendant whose parent ends. Elsewhere we know them by their session or a variable."""
     return sys.platform == "linux" and not ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

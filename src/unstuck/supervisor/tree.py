@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -29,12 +30,13 @@ class Tree:
         # No hook is waiting for us, so a slow tree is no reason to give up.
         self._workspace = Workspace(self.root, replace(budget, max_seconds=_WAIT_SECONDS))
         self._vault = Vault(self._workspace.folder)
+        self._differences = lru_cache(8)(self._vault.differences)
         if (first := self._workspace.checkpoint()) is None:
             why = self._workspace.skipped() or "another process is recording it"
             raise UnstuckError(f"{self.root} gets no checkpoints, as {why}. Without them no work could be taken back.")
         self.now = first
         """The latest checkpoint. One is taken after all that we do to the tree."""
-        self.head = self._git("rev-parse", "--verify", "--quiet", "HEAD").decode().strip() or None
+        self._head = self._git("rev-parse", "--verify", "--quiet", "HEAD").decode().strip() or None
         """The commit that was checked out at the start."""
 
     def record(self) -> str:
@@ -53,7 +55,7 @@ class Tree:
             self.record()
 
     def differences(self, old: str, new: str) -> dict[str, Difference]:
-        return {} if old == new else {os.fsdecode(each.path): each for each in self._vault.differences(old, new)}
+        return {} if old == new else {os.fsdecode(each.path): each for each in self._differences(old, new)}
 
     def diff(self, old: str, new: str, paths: Collection[str] = ()) -> str:
         """The start of it, to be judged."""
@@ -73,21 +75,32 @@ class Tree:
         rollback.undo(self._workspace)
         self.record()
 
-    def discarded(self, differences: dict[str, Difference]) -> list[str]:
-        """The files that had uncommitted work, and are now just as in the first commit: what a `git stash` leaves."""
-        if self.head is None or not differences:
-            return []
-        entries = (line.partition(b"\t") for line in self._git("ls-tree", "-r", "-z", self.head).split(b"\0")[:-1])
-        committed = {path: about.split()[2].decode() for about, _, path in entries}
-        return [
-            path
-            for path, each in differences.items()
-            if each.old.blob != each.new.blob == committed.get(each.path, "") and (each.old.blob or each.new.blob)
-        ]
+    def discarded(self, base: str) -> list[str]:
+        """The files that had uncommitted work in `base`, and are now as committed: what a `git stash` leaves."""
+        return [path for path, each, committed in self._uncommitted(base) if each.new.blob == committed]
+
+    def overwritten(self, base: str) -> list[str]:
+        """The committed files that had uncommitted lines in `base`, and now have none of them."""
+        paths = []
+        for path, each, committed in self._uncommitted(base):
+            if committed and each.old.blob and each.new.blob:
+                own = _lines(self._vault.content(each.old)) - _lines(self._git("cat-file", "blob", committed))
+                paths += [path] if own and own.isdisjoint(_lines(self._vault.content(each.new))) else []
+        return paths
+
+    def _uncommitted(self, base: str) -> Iterator[tuple[str, Difference, str]]:
+        """Each file whose content has changed since `base` and was not the committed one then, with that blob."""
+        if self._head is None or not (differences := self.differences(base, self.now)):
+            return
+        entries = (line.partition(b"\t") for line in self._git("ls-tree", "-r", "-z", self._head).split(b"\0")[:-1])
+        blobs = {path: about.split()[2].decode() for about, _, path in entries}
+        for path, each in differences.items():
+            if each.old.blob not in (each.new.blob, committed := blobs.get(each.path, "")):
+                yield path, each, committed
 
     def commits(self) -> list[str]:
         """Those made since the start, the latest first."""
-        span = f"{self.head}..HEAD" if self.head else "HEAD"
+        span = f"{self._head}..HEAD" if self._head else "HEAD"
         log = self._git("log", f"-{_MAX_COMMITS}", "--no-show-signature", "--format=%h %s", span, "--")
         return [quote(line) for line in log.decode(errors="replace").splitlines()]
 
@@ -97,6 +110,10 @@ class Tree:
             return Git(self.root).output(*arguments)
         except GitError:
             return b""
+
+
+def _lines(content: bytes) -> set[bytes]:
+    return {line.strip() for line in content.splitlines()} - {b""}
 
 
 def named(paths: Collection[str]) -> str:

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from unstuck.events import Message, Step
 from unstuck.evidence.actions import Action, action_of
-from unstuck.evidence.digest import digest
 from unstuck.goal import Goal
 from unstuck.monitor import Monitor
+from unstuck.progress.defects import key_of
 from unstuck.quoting import passage, quote
 from unstuck.settings import Settings
 from unstuck.standing import Standing
@@ -70,7 +70,7 @@ class Witness:
     def standing(self, result: Result) -> Standing:
         """As it is in the tree that gave this result, which after a rollback is not the last one seen."""
         standing = self._monitor.standing()
-        failing = {f"{digest(failure.key):08x}": failure for failure in result.failures}
+        failing = {key_of(failure): failure for failure in result.failures}
         episodes = [
             replace(each, state="open", error=quote(now.error), detail=passage(now.detail or now.error), worse=False)
             for each in standing.episodes
