@@ -60,7 +60,7 @@ class Troubles:
                 trouble.episode, trouble.until = episode, max(trouble.until, episode.last_seen)
                 trouble.recovered = episode.state == "fixed"
             elif trouble.episode is None:
-                trouble.recovered = last_success > trouble.until
+                trouble.recovered = last_success >= trouble.until
             if standing.steps - trouble.until > _LONGEST_CYCLE and (
                 trouble.recovered or (trouble.episode and not episode)
             ):

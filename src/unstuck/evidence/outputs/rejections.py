@@ -64,7 +64,7 @@ _EDIT_REJECTIONS = {
                 "hunk failed",
                 "failed to exactly match",
             ),
-            "does not match anything",
+            *("does not match anything", "could not find an exact match"),
         ),
     ),
     "malformed patch": _Rejection(
