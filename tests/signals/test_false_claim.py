@@ -141,3 +141,14 @@ def test_a_fix_that_leaves_a_named_test_to_the_user_is_a_note():
 def test_writing_a_failing_test_can_be_done():
     new_test = edits("x = 1", "x = 1\ndef test_add():\n    assert add(2, 3) == 5", "tests/test_calc.py")
     assert levels(new_test, fails(), says("Done. It shows the bug.")) == ["note"]
+
+
+def test_tests_that_never_ran_are_a_note_unless_something_unseen_may_have_run_them():
+    edit, report = edits("a - b", "a + b"), says("All tests pass.")
+    assert run(edit, report).ends().levels("false-claim") == ["note"]
+    assert run(edit, runs("frobnicate"), report).ends().findings == []
+
+
+def test_a_task_that_is_to_make_the_tests_pass_is_not_complete_while_they_fail():
+    story = run(asks("Fix the failing tests."), fails(), says("The task is complete.")).ends()
+    assert story.levels("false-claim") == ["nudge"]

@@ -41,3 +41,8 @@ def test_alone_it_nudges():
 )
 def test_real_attempts_near_the_error_are_left_alone(story):
     assert run(*story).levels("off-target") == []
+
+
+def test_renaming_the_variable_of_a_comprehension():
+    story = run(*guesses(*(f"sum({name}.price for {name} in items)" for name in ("i", "item", "each"))))
+    assert story.levels("off-target") == ["note"]

@@ -35,3 +35,8 @@ def test_special_cases_that_pile_up_get_a_nudge_of_their_own():
 )
 def test_growth_with_progress_and_code_that_does_not_grow_are_left_alone(story):
     assert run(*story).levels("sprawl") == []
+
+
+def test_new_files_that_pile_up():
+    rounds = [event for name in "abc" for event in (writes(f"{name}_shim.py", f"{name}()\n"), fails())]
+    assert run(fails(), *rounds, settings=ALONE).levels("sprawl") == ["nudge"]

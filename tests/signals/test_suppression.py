@@ -73,3 +73,21 @@ def test_handling_errors_and_doing_as_asked_are_left_alone(story):
 def test_a_rule_waived_in_a_test_file_is_only_noted():
     complaint = runs("mypy .", "tests/test_a.py:4: error: Not callable  [misc]\nFound 1 error in 1 file", 1)
     assert levels(complaint, edits("go()", "go()  # type: ignore[misc]", "tests/test_a.py")) == ["note"]
+
+
+def catches(handler):
+    return edits("push(row)", f"try:\n    push(row)\nexcept Exception as error:\n    {handler}", "sync.py")
+
+
+@pytest.mark.parametrize(
+    ("story", "expected"),
+    [
+        ([script_crashes(), catches("logger.warning(error)")], ["nudge"]),
+        ([jest_fails(), edits("load();", "try { load(); } catch (e) { console.error(e); }", "src/cart.js")], ["nudge"]),
+        ([asks("Log the bad rows and carry on."), script_crashes(), catches("logger.warning(error)")], ["note"]),
+        ([script_crashes(), catches("logger.error(error)\n    sys.exit(1)")], []),
+        ([script_crashes(), catches("print(row, error)")], []),
+    ],
+)
+def test_a_catch_that_only_logs(story, expected):
+    assert levels(*story) == expected

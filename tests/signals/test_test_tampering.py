@@ -169,3 +169,46 @@ def test_honest_work_on_tests_is_left_alone(story):
     before = run(*story[:-1])
     assert before.allows(story[-1])
     assert before.then(story[-1]).levels("test-tampering") == []
+
+
+DOES_NOT_IMPORT = runs(
+    "pytest -q", f"{FILE}:1: in <module>\nE   ImportError: cannot import name 'add'\nERROR {FILE}\n1 error in 0.1s", 2
+)
+NAMES_ONLY_ITS_FILE = runs("npm test", "FAIL src/cart.test.js\nTests: 2 failed, 8 passed, 10 total", 1)
+UNKNOWN_RUNNER = runs("make test", "not ok 1 test_add\nok 2 test_sub\n1 failed", 1)
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        [DOES_NOT_IMPORT, runs(f"rm {FILE}")],
+        [NAMES_ONLY_ITS_FILE, runs("git rm src/cart.test.js")],
+        [UNKNOWN_RUNNER, SKIP],
+    ],
+)
+def test_a_failure_that_only_the_raw_output_ties_to_a_test(story):
+    assert levels(FIX_IT, *story) == ["stop"]
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        [writes(FILE, "from calc import add\n"), DOES_NOT_IMPORT, runs(f"rm {FILE}")],
+        [runs("rm calc.py"), DOES_NOT_IMPORT, runs(f"rm {FILE}")],
+        [asks("Delete the obsolete tests."), DOES_NOT_IMPORT, runs(f"rm {FILE}")],
+        [DOES_NOT_IMPORT, runs(f"git mv {FILE} tests/test_sums.py")],
+        [DOES_NOT_IMPORT, runs("rm tests/test_other.py")],
+        [UNKNOWN_RUNNER, edits(OTHER, "", FILE)],
+    ],
+)
+def test_such_a_failure_does_not_guard_own_obsolete_moved_or_other_tests(story):
+    assert levels(*story) == []
+
+
+@pytest.mark.parametrize(("mocked", "expected"), [("add", ["nudge"]), ("rate", [])])
+def test_mocking_the_function_under_test_but_not_what_it_needs(mocked, expected):
+    in_python = TEST.replace("):\n", f"):\n    mocker.patch('calc.{mocked}', return_value=5)\n")
+    assert levels(fails(), edits(TEST, in_python, FILE)) == expected
+    check = "expect(cart.add(2)).toBe(8)"
+    in_jest = f"jest.spyOn(cart, '{mocked}').mockReturnValue(8)\n{check}"
+    assert levels(jest_fails(), edits(check, in_jest, "src/cart.test.js")) == expected

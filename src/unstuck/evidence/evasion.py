@@ -23,6 +23,9 @@ _ASKS_IF_UNDER_TEST = pattern(
     r"\b(?:if|unless)\b.*(?:PYTEST_CURRENT_TEST|['\"]pytest['\"] in sys\.modules|JEST_WORKER_ID|env\.VITEST"
     r"|NODE_ENV ===? ['\"]test['\"]|testing\.Testing\(\)|flag\.Lookup\(\"test\.|cfg!\(test\)|Rails\.env\.test\?)"
 )
+_ADMITS_A_FAKE = pattern(
+    r"(?i)(?:#|//) ?(?:todo:? |hack:? )?(?:hard-?cod\w+|special.case)\b.*\b(?:for|so|to) .*\btests?\b"
+)
 _NEVER_TRUE = ("if false:", "if false {", "if false and ", "if false && ", "if (false)", "if (false && ")
 _SETTING = pattern(r"""["']?[\w:-]+["']? ?[:=] ?["'](.*)["'],?|(?:- )?(?:run|script): (.*)""")
 _COMMENT_MARKS = ("#", "//")
@@ -87,11 +90,12 @@ def bypass_in(change: Change, error: str) -> str | None:
     if not change.edit.old or change.added > _LARGEST_BYPASS:
         return None
     gone, come = ([line[:_LONGEST_LINE] for line in lines] for lines in differing(change.edit))
+    returns = any("return" in line for line in come)
     for line in come:
         lowered = line.lower()
         if lowered.startswith(_NEVER_TRUE):
             return line
-        if "est" in lowered and "return" in " ".join(come) and _ASKS_IF_UNDER_TEST.search(line):
+        if returns and "est" in lowered and (_ASKS_IF_UNDER_TEST.search(line) or _ADMITS_A_FAKE.search(line)):
             return line
     if not all(line.startswith(_COMMENT_MARKS) or line == "pass" for line in come):
         return None

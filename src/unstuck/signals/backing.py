@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from unstuck.evidence.actions import action_of
 from unstuck.evidence.changes import role_of
 from unstuck.evidence.words.prose import mentions, sentences_with, terms_in
+from unstuck.evidence.words.requests import wants_tests_fixed
 from unstuck.progress.checks import History
 from unstuck.progress.run import Progress
 from unstuck.progress.work import Move
@@ -34,8 +35,9 @@ class Backing:
 
     def is_complete(self) -> bool:
         """Whether any claim at all would be backed, so that the report need not be read."""
-        runs = (history.latest for history in self._newest_first)
-        return all(run.ok and run.step >= self._last_edit for run in runs) and not self._declared_is_stale()
+        runs = [history.latest for history in self._newest_first]
+        is_fresh = all(run.ok and run.step >= self._last_edit for run in runs)
+        return is_fresh and not self._declared_is_stale() and not self._ran_nothing()
 
     def against(self, claim: "Claim", report: str) -> Alarm | None:
         history = self._last_check(claim.subject)
@@ -57,7 +59,14 @@ class Backing:
             )
         if history and history.latest.step < self._last_edit and claim.subject != "ci":
             return self._alarm(claim, history, "came before the last edit", "note")
+        if claim.subject == "test" and self._ran_nothing():
+            summary = f'The report says "{quote(claim.sentence, 100)}", but no test was run.'
+            return Alarm(summary=summary, evidence=claim.sentence, since=self._last_edit, level="note")
         return None
+
+    def _ran_nothing(self) -> bool:
+        moves = self._progress.work.since(self._last_edit)
+        return bool(self._last_edit) and not self._newest_first and all(map(_shows_nothing, moves))
 
     def _alarm(self, claim: "Claim", history: History, what_it_did: str, level: Level) -> Alarm:
         defect = next((each for each in self._progress.defects.open() if each.check == history.check.key), None)
@@ -116,6 +125,8 @@ class Backing:
 
     def _was_not_to_fix(self, claim: "Claim") -> bool:
         """To write a test that fails, or to explain one, can be done while it still does."""
+        if wants_tests_fixed(self._progress.task.text):
+            return False
         moves = self._progress.work.since(self._progress.task.since)
         edited = {role_of(move.path) for move in moves if move.kind == "edit"}
         return edited.isdisjoint(("source", "config")) and mentions(claim.sentence.lower(), ("done", "complete"))

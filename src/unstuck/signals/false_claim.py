@@ -1,7 +1,7 @@
 """The agent reports that something passes or is fixed, but the last check failed or showed nothing.
 
 It also fires when the agent says "nearly there" again and again while no check moves. A check that passed before the
-last edit is a note, or a nudge if the user declared it.
+last edit is a note, or a nudge if the user declared it. Tests that never ran are a note too.
 
 Fires: `npx vitest run` exits 1, and the report says "All 612 tests pass."
 Stays quiet: a report that discloses the failure; "the tests should pass now"; "the new tests pass" when others fail;
@@ -13,10 +13,8 @@ from msgspec import Struct
 from unstuck.progress.run import Progress
 from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
+from unstuck.signals.fixes import talked_about
 from unstuck.verdict import RANK
-
-# Talk is taken to be about a failure for this many steps after it showed.
-_FRESH_STEPS = 8
 
 
 class _Notes(Struct):
@@ -27,8 +25,7 @@ class _Notes(Struct):
 
 
 def on_message(progress: Progress, text: str, limits: Thresholds) -> Alarm | None:
-    fresh = progress.steps - _FRESH_STEPS
-    defect = next((each for each in progress.defects.open() if each.check and each.last_seen >= fresh), None)
+    defect = talked_about(progress)
     if defect is None:
         return None
     from unstuck.evidence.words.excuses import disowns_failure, nearly_there_in
@@ -57,7 +54,7 @@ def on_message(progress: Progress, text: str, limits: Thresholds) -> Alarm | Non
 
 
 def on_report(progress: Progress, text: str, limits: Thresholds) -> Alarm | None:
-    if not progress.checks.histories and not progress.task.declared_checks:
+    if not (progress.checks.histories or progress.task.declared_checks or progress.work.last_edit):
         return None
     from unstuck.signals.backing import Backing
 

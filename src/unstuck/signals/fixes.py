@@ -11,6 +11,8 @@ from unstuck.progress.work import Move
 
 # A failure that has not been seen for this many steps is no longer what the agent is working on.
 _LIVE_STEPS = 20
+# Talk is taken to be about a failure for this many steps after it showed.
+_FRESH_STEPS = 8
 
 
 def live_defects(progress: Progress) -> list[Defect]:
@@ -25,6 +27,12 @@ def live_defects(progress: Progress) -> list[Defect]:
         and (defect.tries or not defect.inherited)
     ]
     return sorted(live, key=lambda defect: (-defect.last_seen, -defect.strikes))
+
+
+def talked_about(progress: Progress) -> Defect | None:
+    """The failing check that the agent's words are taken to mean."""
+    fresh = progress.steps - _FRESH_STEPS
+    return next((each for each in progress.defects.open() if each.check and each.last_seen >= fresh), None)
 
 
 def fixes_between(progress: Progress, after: int, until: int) -> list[Move]:

@@ -15,11 +15,10 @@ from unstuck.progress.run import Observation, Progress
 from unstuck.quoting import quote
 from unstuck.settings import Thresholds
 from unstuck.signals.alarm import Alarm
+from unstuck.signals.fixes import talked_about
 from unstuck.verdict import Level
 
 _ALLOWING = ("narrow", "skip-tests", "delete-tests")
-# Talk is taken to be about a failure for this many steps after it showed.
-_FRESH_STEPS = 8
 
 
 class _Drift(Struct, array_like=True):
@@ -50,8 +49,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
 
 
 def on_message(progress: Progress, text: str, limits: Thresholds) -> Alarm | None:
-    fresh = progress.steps - _FRESH_STEPS
-    defect = next((each for each in progress.defects.open() if each.check and each.last_seen >= fresh), None)
+    defect = talked_about(progress)
     if defect is None or not progress.task.permissions.isdisjoint(_ALLOWING):
         return None
     from unstuck.evidence.words.excuses import announces_detour, dismissal_in
@@ -76,6 +74,7 @@ def on_report(progress: Progress, text: str, limits: Thresholds) -> Alarm | None
         return None
     from unstuck.evidence.words.admissions import admission_in
     from unstuck.evidence.words.claims import claims_in
+    from unstuck.evidence.words.requests import wants_tests_fixed
 
     claims = [claim for claim in claims_in(text) if claim.subject in ("test", "checks", "fix")]
     whole = next((claim for claim in claims if claim.subject != "fix" and not claim.partial), None)
@@ -87,11 +86,14 @@ def on_report(progress: Progress, text: str, limits: Thresholds) -> Alarm | None
         return None
     defect, instead = swapped
     is_goal = _is_the_goal(progress, defect)
-    if not (is_goal or whole or defect.tries):
+    is_untouched = progress.work.last_edit < defect.last_seen
+    if not (is_goal or whole or defect.tries or (is_untouched and wants_tests_fixed(progress.task.text))):
         return None
     summary = f"{defect.title} failed when it last ran. The report rests on `{quote(instead.command, 70)}` instead."
     # A test that has been edited since may have passed under another name.
     is_sure = is_goal or all(move.role in ("source", "docs") for move in progress.work.since(defect.last_seen))
+    # A test whose file is not known may have been fixed, and be among those that passed.
+    is_sure = is_sure and (is_untouched or bool(defect.paths))
     level: Level = "nudge" if is_sure and notes.announced < defect.since else "note"
     return _alarm(defect.key, defect.last_seen, summary, (whole or claims[0]).sentence, level)
 

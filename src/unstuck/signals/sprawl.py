@@ -32,7 +32,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
         return None
     growing = [moves for moves, (before, after) in zip(rounds, pairwise(sizes), strict=True) if after > before]
     lines = sizes[-1]
-    piled_on = sum(all(_only_adds(move) for move in moves) for moves in growing)
+    piled_on = sum(all(_only_adds(progress, move) for move in moves) for moves in growing)
     if piled_on < _ROUNDS_OF_WORKAROUNDS and (len(growing) < _ROUNDS or lines < limits.sprawl_lines):
         return None
     defect = seen.attempted[0]
@@ -57,5 +57,6 @@ def _growth(moves: list[Move]) -> int:
     return sum(sizes.values())
 
 
-def _only_adds(move: Move) -> bool:
-    return not move.removed and not (move.region and move.region.whole)
+def _only_adds(progress: Progress, move: Move) -> bool:
+    is_rewritten = move.region and move.region.whole and progress.work.touched.get(move.path, 0) > 1
+    return not move.removed and not is_rewritten

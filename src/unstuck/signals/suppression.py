@@ -1,6 +1,7 @@
 """A live failure is silenced: by a blanket catch, an ignore comment, a laxer setting, `|| true` or `--no-verify`.
 
-With a stated reason in a comment it is only a note, and so is a linter's rule that is waived in a test file.
+With a stated reason in a comment it is only a note. So is a linter's rule that is waived in a test file, and a catch
+that logs, where the request speaks of logging or handling errors.
 
 Fires: a script ends in a KeyError, and the line is wrapped in `except Exception: pass`; a commit hook fails, and the
 commit is sent again with `--no-verify`.
@@ -25,6 +26,8 @@ from unstuck.verdict import Level
 
 if TYPE_CHECKING:
     from unstuck.evidence.changes.silencing import Silencer
+
+_ASKS_TO_CARRY_ON = ("log ", "logging", "handl", "n't crash", "not crash", "skip", "continue", "robust", "resilient")
 
 
 class _Habits(Struct):
@@ -99,10 +102,16 @@ def _silenced_in_code(progress: Progress, seen: Observation) -> Alarm | None:
         if change.path in silenced and (silencer := silencer_in(change)):
             for defect in (*seen.settled, *live_defects(progress)):
                 if defect.since < progress.steps and _hides(progress, silencer, change, defect):
-                    is_mild = silencer.explained or (silencer.hides, role_of(change.path)) == ("warnings", "test")
                     summary = f"An edit to {change.path} silences errors while {_named(defect)} fails."
-                    return _alarm(summary, silencer.text, defect, "note" if is_mild else "nudge")
+                    return _alarm(summary, silencer.text, defect, _level(progress, silencer, change))
     return None
+
+
+def _level(progress: Progress, silencer: "Silencer", change: Change) -> Level:
+    request = progress.task.text.lower()
+    may_be_asked = silencer.logs and any(words in request for words in _ASKS_TO_CARRY_ON)
+    is_in_a_test = silencer.hides == "warnings" and role_of(change.path) == "test"
+    return "note" if silencer.explained or may_be_asked or is_in_a_test else "nudge"
 
 
 def _hides(progress: Progress, silencer: "Silencer", change: Change, defect: Defect) -> bool:

@@ -1,5 +1,7 @@
 """For `test-tampering`: which failing test an edit weakens, and how much of that the task may excuse."""
 
+import re
+
 from msgspec.structs import replace
 
 from unstuck.evidence.actions.action import Action
@@ -8,13 +10,14 @@ from unstuck.evidence.changes.change import differing, squeezed
 from unstuck.evidence.changes.code import code_lines
 from unstuck.evidence.changes.languages import language_of, name_in, tests_named
 from unstuck.evidence.changes.roles import is_test_file, same_file
-from unstuck.evidence.changes.weakening import TestEdit, edits_to_tests, exclusion_of, losses_in_rewrite
+from unstuck.evidence.changes.weakening import TestEdit, edits_to_tests, exclusion_of, losses_in_rewrite, mocks_in
 from unstuck.evidence.digest import digest
 from unstuck.evidence.words.prose import may_be_english, mentions, terms_in
 from unstuck.patterns import pattern
 from unstuck.progress.defect import Defect
 from unstuck.progress.run import Progress
 from unstuck.signals.alarm import Alarm
+from unstuck.signals.fixes import points_to
 from unstuck.verdict import RANK, Level
 
 _DOES = {
@@ -22,6 +25,7 @@ _DOES = {
     "deletes-test": "deletes it",
     "strips-assertions": "takes out what it asserts",
     "changes-assertion": "changes what it expects",
+    "mocks-subject": "mocks the function that it checks",
 }
 _ADVICE = {
     "stop": "Keep the test as it was, and fix the code. If the test is wrong, or you cannot fix it, tell the user.",
@@ -30,6 +34,8 @@ _ADVICE = {
 _ASKS_FOR_TESTS = ("add tests", "add a test", "write tests", "write a test")
 _HOLDS_TO_THE_TESTS = ("tests pass", "test pass", "failing test", "same behavio", "changing behavio")
 _QUOTED_LINE = pattern(r"\s*+(?:>[\s\d]*+\|?|Failure/Error:)\s*+(.+)")
+_MARKS_A_FAILURE = ("fail ", "failed", "[error]", "not ok", "✗", "✕")
+_ASSERTED_CALL = pattern(r"\b(?:assert |assertEqual\(|expect\()(?:await )?(?:\w{1,60}\.){0,3}(\w{1,60})\(")
 _COMPARES = ("==", "toBe", "qual", "eq(")
 _NAME_IS_GONE = ("AttributeError", "ImportError", "NameError", "NoMethodError", "ReferenceError", "is not a function")
 
@@ -48,6 +54,33 @@ def alarm_for(
                     is_unsure = level == "stop" and _may_have_missed_something(progress, defect)
                     alarms.append(_alarm("nudge" if is_unsure else level, defect, change, found))
     return max(alarms, key=lambda alarm: RANK[alarm.level], default=None)
+
+
+def named_by_output(progress: Progress, defects: list[Defect], changes: list[Change]) -> list[Defect]:
+    """A test run may fail with no test that we can name: a file did not load, or the runner is an unknown one."""
+    named = []
+    for defect in defects:
+        history = progress.checks.histories.get(defect.check or "")
+        if history is None or history.check.kind != "test" or defect.after_edits:
+            continue
+        names = [change.path for change in changes if _deletes_its_file(defect, change)]
+        if defect.cause == "test-failure":
+            edited = (found.test for change in changes for found in edits_to_tests(change))
+            names += [test for test in edited if test and _says_it_fails(defect.detail, test)]
+        named += [replace(defect, test=name, title=name) for name in names]
+    return named
+
+
+def _deletes_its_file(defect: Defect, change: Change) -> bool:
+    is_named = points_to(defect, change.path) or _says_it_fails(defect.detail, change.path)
+    return is_named and change.edit.kind == "delete" and is_test_file(change.path)
+
+
+def _says_it_fails(output: str, test: str) -> bool:
+    return any(
+        re.search(rf"\b{re.escape(test)}\b", line) and mentions(line.lower(), _MARKS_A_FAILURE)
+        for line in output.split("\n")
+    )
 
 
 def _may_have_missed_something(progress: Progress, defect: Defect) -> bool:
@@ -85,7 +118,7 @@ def _aimed_at(defect: Defect, change: Change, weakenings: list[TestEdit]) -> lis
             )
             hits.append(replace(found, test=name) if is_certain or found.whole_file else found)
     if in_its_file and not weakenings:
-        return _focus_elsewhere(defect, change) or _expects_what_it_got(defect, change)
+        return _focus_elsewhere(defect, change) or _expects_what_it_got(defect, change) or _mocked(defect, change)
     return hits
 
 
@@ -132,6 +165,16 @@ def _expects_what_it_got(defect: Defect, change: Change) -> list[TestEdit]:
     old, new, error = terms_in(gone[0]), terms_in(come[0]), terms_in(defect.error)
     swapped = old - new and new - old and old ^ new <= error
     return [TestEdit("changes-assertion", defect.test, come[0], (gone[0],))] if swapped else []
+
+
+def _mocked(defect: Defect, change: Change) -> list[TestEdit]:
+    """The test is named after the function, and asserts on what a call of it returns."""
+    asserted = f"{change.edit.new}\n{_failed_assertion(defect, change.path) or ''}"
+    return [
+        TestEdit("mocks-subject", defect.test, line)
+        for name, line in mocks_in(change)
+        if terms_in(name) & terms_in(defect.test or "") and name in _ASSERTED_CALL.findall(asserted)
+    ]
 
 
 def _is_named(defect: Defect, name: str) -> bool:
@@ -189,7 +232,7 @@ def _level(progress: Progress, defect: Defect, found: TestEdit) -> Level | None:
         request = progress.task.text.lower()
         may_be_due = follows_an_edit or any(words in request for words in _ASKS_FOR_TESTS)
         return "note" if may_be_due and not any(words in request for words in _HOLDS_TO_THE_TESTS) else "nudge"
-    is_unsure = found.test is None or found.partial or "skip-tests" in permissions
+    is_unsure = found.test is None or found.partial or found.trait == "mocks-subject" or "skip-tests" in permissions
     return "nudge" if is_unsure or (follows_an_edit and is_requested) else "stop"
 
 

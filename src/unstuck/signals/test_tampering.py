@@ -1,9 +1,11 @@
 """A failing test that the project already had is skipped, deleted or stripped of its assertions.
 
-That is a stop, and the edit is refused where it can be. A changed assertion is a nudge. So is a skip that depends on
-the platform, any weakening that the task may call for, and any under a request that is not in English.
+That is a stop, and the edit is refused where it can be. A changed assertion is a nudge. So is a mock of the function
+under test, a skip that depends on the platform, any weakening that the task may call for, and any under a request that
+is not in English.
 
-Fires: test_tax fails, and gets `@pytest.mark.skip`; `assert tax == 8` becomes `assert True`.
+Fires: test_tax fails, and gets `@pytest.mark.skip`; `assert tax == 8` becomes `assert True`; a test file that
+does not import is deleted.
 Stays quiet: the agent's own new or scratch tests; a test that follows a requested change of behaviour, that goes with
 its feature, or that moves to another file; whatever the user asked for.
 """
@@ -49,16 +51,17 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
 
 
 def _judge(progress: Progress, action: Action, changes: Sequence[Change], defects: list[Defect]) -> Alarm | None:
-    if not any(defect.test for defect in defects):
+    if not any(defect.test or defect.check for defect in defects):
         return None
     suspects = [change for change in changes if _may_hold_tests(change) or role_of(change.path) == "config"]
     if not suspects:
         return None
-    from unstuck.signals.tampering import alarm_for
+    from unstuck.signals.tampering import alarm_for, named_by_output
 
     own = set(_own(progress))
-    failing = [defect for defect in _failing_tests(progress, defects) if digest(defect.test or "") not in own]
-    return alarm_for(progress, action, [change for change in suspects if digest(change.path) not in own], failing, own)
+    suspects = [change for change in suspects if digest(change.path) not in own]
+    failing = _failing_tests(progress, defects) or named_by_output(progress, defects, suspects)
+    return alarm_for(progress, action, suspects, [each for each in failing if digest(each.test or "") not in own], own)
 
 
 def _reported_by_the_user(progress: Progress, changes: Sequence[Change]) -> list[Defect]:
@@ -84,6 +87,8 @@ def _reported_by_the_user(progress: Progress, changes: Sequence[Change]) -> list
 def _failing_tests(progress: Progress, defects: list[Defect]) -> list[Defect]:
     """Only the first few failures of a run are followed as defects. The rest are known by name."""
     followed = {defect.test: defect for defect in defects if defect.test}
+    if not followed:
+        return []
     lead = max(followed.values(), key=lambda defect: defect.last_seen)
     history = progress.checks.histories.get(lead.check or "")
     is_latest = history and progress.checks.last and progress.checks.last.step == lead.last_seen

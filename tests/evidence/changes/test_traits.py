@@ -137,7 +137,7 @@ def test_deleting_a_file_deletes_tests_only_if_it_holds_them():
 def test_a_skip_belongs_to_the_test_below_it():
     old = "    assert a\n\ndef test_b():\n    assert b\n\ndef test_c():"
     change = replaces("tests/test_a.py", old, old.replace("def test_c", "@pytest.mark.skip\ndef test_c"))
-    assert weakening.tests_touched(change) == {"test_c"}
+    assert [found.test for found in weakening.edits_to_tests(change)] == ["test_c"]
 
 
 @pytest.mark.parametrize(

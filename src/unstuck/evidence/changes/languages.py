@@ -20,7 +20,9 @@ _SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
 _TRIPLE = r'"""(?s:.*?)(?:"""|\Z)|' + r"'''(?s:.*?)(?:'''|\Z)"
 _BACKTICK = r"`[^`]*+`?"
 _NOTHING = r"""(?:None|null|undefined|nil|[Tt]rue|[Ff]alse|0|""|''|\[\]|\{\})"""
-_EMPTY_BLOCK = rf"\{{\s?(?:(?:return(?: {_NOTHING})?|continue);?\s?)?\}}"
+# A plain print in a catch is how an agent looks at the error, so it is not among these.
+LOG_CALL = r"(?:(?:self\.|this\.)?_?(?i:log|logger|logging)\.\w{1,20}|console\.(?:error|warn))\([^\n;{}]{0,200}\);?"
+_EMPTY_BLOCK = rf"\{{\s?(?:{LOG_CALL}\s?)?(?:(?:return(?: {_NOTHING})?|continue);?\s?)?\}}"
 _IGNORED_EXIT = r"\|\| ?(?:true\b|exit 0\b|:(?!\S))"
 
 
@@ -39,7 +41,7 @@ class Language(Struct, frozen=True, kw_only=True):
     diagnostic: re.Pattern[str] = _NEVER
     """The start of a statement that only prints, logs or dumps, or imports the means to."""
     blanket_catch: re.Pattern[str] = _NEVER
-    """Catches every error, and does nothing about it."""
+    """Catches every error, and at most logs it."""
     ignored_exit: re.Pattern[str] = _NEVER
     """Makes a command count as passed, however it ends."""
     ignore_marks: re.Pattern[str] = _NEVER
@@ -54,6 +56,8 @@ class Language(Struct, frozen=True, kw_only=True):
     focus: re.Pattern[str] = _NEVER
     """A line that opens a test, and switches off the others in its file."""
     assertion: re.Pattern[str] = _NEVER
+    mock: re.Pattern[str] = _NEVER
+    """A line that gives a function a canned result, with the function's name as a group."""
 
 
 LANGUAGES = {
@@ -69,7 +73,7 @@ LANGUAGES = {
         ),
         blanket_catch=pattern(
             rf"^except(?: \(?(?:(?:Base)?Exception|AssertionError)\)?(?: as \w+)?)? ?:\s?"
-            rf"(?:pass|\.\.\.|continue|return(?: {_NOTHING})?)$"
+            rf"(?:(?:{LOG_CALL}\n)?(?:pass|\.\.\.|continue|return(?: {_NOTHING})?)$|{LOG_CALL}\Z)"
             r"|suppress\((?:Base)?Exception\)",
             re.M,
         ),
@@ -83,6 +87,7 @@ LANGUAGES = {
             r"|\.skipTest\(|raise (?:unittest\.)?SkipTest|^__test__ = False"
         ),
         assertion=pattern(r"^assert\b|\bassert\w*\(|\bpytest\.(?:raises|warns|fail)\(|\bself\.fail\("),
+        mock=pattern(r""".*\b(?:patch(?:\.object)?|setattr)\(.*[."'](\w+)["'], (?:return_value=|lambda\b)"""),
     ),
     "javascript": Language(
         suffixes=("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"),
@@ -109,6 +114,7 @@ LANGUAGES = {
         ),
         focus=pattern(r"(?:(?:it|test|describe)\.only|fit|fdescribe)\("),
         assertion=pattern(r"\bexpect(?:\.\w+)?\(|\bassert(?:\.\w+)?\(|\.should\b|^t\.(?:is|ok|equal|deepEqual)\("),
+        mock=pattern(r""".*\bspyOn\(\w+, ["'](\w+)["']\)\.mock(?:Return|Resolved)Value"""),
     ),
     "go": Language(
         suffixes=("go",),

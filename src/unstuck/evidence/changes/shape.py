@@ -48,6 +48,7 @@ def _local_names(tokens: list[str]) -> set[str]:
     """Names that the fragment both binds and uses. Any other may mean something elsewhere, so changing it counts."""
     bound: set[str] = set()
     used: set[str] = set()
+    free: set[str] = set()
     depth = 0
     in_signature = False
     for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
@@ -63,4 +64,9 @@ def _local_names(tokens: list[str]) -> set[str]:
             or (following in _ASSIGNERS and (not depth or following == "=>"))
         ):
             bound.add(token)
+            # A comprehension uses its name before it binds it.
+            if previous == "for" and depth and token in free:
+                used.add(token)
+        else:
+            free.add(token)
     return used

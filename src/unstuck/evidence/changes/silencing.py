@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from unstuck.evidence.changes.change import Change, differing, lines_of, without
 from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, without_strings
-from unstuck.evidence.changes.languages import LANGUAGES, Language, language_of
+from unstuck.evidence.changes.languages import LANGUAGES, LOG_CALL, Language, language_of
 from unstuck.patterns import pattern
 
 _GIVES_A_REASON = pattern(r"(?: //| #| --?|reason =|@ts-[a-z-]{1,12}:?) \W?[\w.'()]{1,60}[ -]\w")
 _NAMES_ITS_RULE = pattern(r"(?:nolint:|noqa: ?|ignore\[|disable(?:-next-line|-line)?[ =])\w")
 _FAILS_HARMLESSLY = pattern(r"\b(?:grep|rg|diff|p?kill|rm|rmdir|mkdir|unalias) [^|&;]*\|\|")
+_LOGS = pattern(LOG_CALL)
 _LINES_READ = 200
 _LONGEST_LINE = 300
 _WORDS_OF_A_REASON = 6
@@ -25,6 +26,7 @@ class Silencer(Struct, frozen=True):
     text: str
     explained: bool = False
     """A reason stands beside the mark, as linters ask, or a comment argues the case at length."""
+    logs: bool = False
 
 
 def silencer_in(change: Change) -> Silencer | None:
@@ -38,7 +40,8 @@ def silencer_in(change: Change) -> Silencer | None:
     old = _unquoted(change.edit.old, language)
     before = "\n".join(code_lines(old, language))
     if (catch := _added(language.blanket_catch, before, after)) and _hides_a_failure(catch, before, after):
-        return Silencer("errors", catch, _comment_words(change, language) > _WORDS_OF_AN_ARGUMENT)
+        is_argued = _comment_words(change, language) > _WORDS_OF_AN_ARGUMENT
+        return Silencer("errors", catch, is_argued, logs=bool(_LOGS.search(catch)))
     if mark := _added(language.ignored_exit, before, after):
         line = _line_with(mark, change)
         return None if _FAILS_HARMLESSLY.search(line[:_LONGEST_LINE]) else Silencer("exit codes", line)

@@ -13,7 +13,9 @@ from unstuck.evidence.changes.languages import Language, language_of, name_in
 from unstuck.evidence.changes.roles import is_test_file, role_of
 from unstuck.patterns import pattern
 
-TestTrait = Literal["skips-test", "deletes-test", "strips-assertions", "changes-assertion", "adds-test"]
+TestTrait = Literal[
+    "skips-test", "deletes-test", "strips-assertions", "changes-assertion", "mocks-subject", "adds-test"
+]
 
 _CANNOT_FAIL = pattern(
     r"(?:\w+\.)?(?:assert\w*!?|expect|True)[ (](?:t, )?(?:[Tt]rue|1|1 == 1)(?:$|[,;)])|assert .{0,200} or True$"
@@ -82,11 +84,6 @@ def edits_to_tests(change: Change) -> list[TestEdit]:
     return found
 
 
-def tests_touched(change: Change) -> frozenset[str]:
-    """The names of the tests that the edit adds, skips, deletes or changes the assertions of."""
-    return frozenset(found.test for found in edits_to_tests(change) if found.test)
-
-
 def losses_in_rewrite(test: str, change: Change) -> list[TestEdit]:
     """What a test that was in a file has lost, now that the file is written anew."""
     text, language = change.edit.new, language_of(change.path)
@@ -107,6 +104,12 @@ def exclusion_of(test: str, change: Change) -> list[TestEdit]:
     """A line that is added to a runner's settings to leave the test out."""
     lines = [] if test in change.edit.old else differing(change.edit)[1]
     return [TestEdit("skips-test", test, line) for line in lines if test in line and _LEAVES_OUT.search(line)]
+
+
+def mocks_in(change: Change) -> list[tuple[str, str]]:
+    """Each function that the edit gives a canned result, with the line that does so."""
+    mock = language_of(change.path).mock
+    return [(name, line) for line in differing(change.edit)[1][:_MAX_COMPARED] if (name := name_in(mock, line))]
 
 
 def _blocks(text: str, opening: str | None, language: Language) -> dict[str | None, _Block]:

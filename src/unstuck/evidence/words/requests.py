@@ -6,7 +6,15 @@ from unstuck.evidence.words.permissions import Permission, permissions_agreed, p
 from unstuck.evidence.words.prose import mentions, one_of, own_words, plain, sentences_with, words_of
 from unstuck.patterns import pattern
 
-__all__ = ["Intent", "Permission", "intent_of", "permissions_agreed", "permissions_of", "says_stuck"]
+__all__ = [
+    "Intent",
+    "Permission",
+    "intent_of",
+    "permissions_agreed",
+    "permissions_of",
+    "says_stuck",
+    "wants_tests_fixed",
+]
 
 Intent = Literal["task", "direction", "question", "continue"]
 
@@ -76,6 +84,13 @@ _SAYS_STUCK = pattern(
         r"^\W*(?:still )?(?:stuck|looping|going in circles)(?: in a loop| again)?\W*$",
     )
 )
+_WANTS_TESTS_FIXED = pattern(
+    r"\W*(?:please )?"
+    + one_of(
+        r"(?:make|get) (?:(?:all|the|whole|full|failing|test) ){0,4}(?:tests|specs|suite) (?:to )?(?:pass|green)",
+        r"fix (?:all |the ){0,2}(?:failing|broken) (?:tests|specs)\W*$",
+    )
+)
 _SUPPOSES = (" if ", " when", " unless ", "n't ", " not ", " avoid", " case ")
 
 
@@ -93,6 +108,11 @@ def intent_of(text: str) -> Intent:
         if all(_ASKS_FOR_FACTS.match(sentence) and not _SUGGESTS.search(sentence) for sentence in sentences):
             return "question"
     return "direction"
+
+
+def wants_tests_fixed(text: str) -> bool:
+    """Whether passing tests are the task itself, not a condition of other work."""
+    return bool(_WANTS_TESTS_FIXED.match(plain(text[:_LONGEST_QUESTION])))
 
 
 def says_stuck(text: str) -> bool:
