@@ -97,3 +97,8 @@ def test_a_hook_does_not_pay_for_the_readers():
     code = f"import sys; from unstuck.formats.results import {hosts}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"unstuck.formats.table", "unstuck.formats.runs", "gzip"} & set(loaded)
+
+
+def test_a_line_of_countless_records_is_refused():
+    with pytest.raises(UnstuckError, match="more than 10,000 records"):
+        events_in(b"{}" * 2_500_000)

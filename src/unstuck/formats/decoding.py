@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
+from unstuck.errors import UnstuckError
+
 Time = str | float | None
 Args = dict[str, Any]
 Amount = TypeVar("Amount", int, float)
@@ -16,6 +18,7 @@ Amount = TypeVar("Amount", int, float)
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
 _ITEMS = msgspec.json.Decoder(list[Raw])
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_RECORDS_A_LINE = 10_000
 _OPENING_LENGTH = 8
 _YEAR_5000 = 95_617_584_000
 _LARGEST_AMOUNT = 10**12
@@ -142,9 +145,11 @@ def mended(data: bytes) -> tuple[list[bytes], bool]:
 
 
 def _values(text: str, position: int) -> tuple[list[bytes], int]:
-    values = []
+    values: list[bytes] = []
     with suppress(ValueError):
         while position < len(text):
+            if len(values) == _RECORDS_A_LINE:
+                raise UnstuckError(f"a line holds more than {_RECORDS_A_LINE:,} records")
             value, position = _LENIENT.raw_decode(text, position)
             values.append(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
             while text[position : position + 1].isspace():
