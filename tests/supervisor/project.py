@@ -1,6 +1,7 @@
 """A repository whose tests fail, and `unstuck run` in it with scripted agents."""
 
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -15,8 +16,8 @@ from unstuck.cli import unstuck
 from unstuck.supervisor.summary import Summary
 
 GOAL = "Make the calculator's tests pass."
-CHECK = f"{shlex.quote(sys.executable)} -S test_add.py"
-"""A bare assertion, which starts several times faster than a test runner."""
+CHECK = "sh lint.sh"
+"""One fault, reported as a compiler would. It starts many times faster than a test runner."""
 SUITE = f"{shlex.quote(sys.executable)} -S test_calc.py"
 """Two tests under a real runner, for where they have to be named or counted."""
 CALC = "def add(a, b):\n    return a - b\n\n\ndef double(a):\n    return a * 3\n"
@@ -38,7 +39,7 @@ unittest.main()
 
 FILES = {
     "calc.py": CALC,
-    "test_add.py": "from calc import add\n\nassert add(2, 3) == 5, add(2, 3)\n",
+    "lint.sh": "grep -q 'a + b' calc.py || { echo 'calc.py:2:5: error: add does not add'; exit 1; }\n",
     "test_calc.py": TESTS,
     "notes.txt": "Committed.\n",
     ".gitignore": "*.pyc\n",
@@ -74,6 +75,8 @@ HANG = (
 class Project:
     def __init__(self, folder, home):
         self.folder, self.home = folder, home
+
+    def create(self):
         self.write(FILES)
         self.git("init", "-q", "--template=")
         self.git("add", ".")
@@ -89,7 +92,8 @@ class Project:
 
     def git(self, *arguments):
         command = ["git", "-c", "user.name=Tests", "-c", "user.email=tests@example.invalid", *arguments]
-        return subprocess.run(command, cwd=self.folder, check=True, capture_output=True, text=True).stdout
+        alone = {"PATH": os.environ["PATH"], "HOME": str(self.home)}
+        return subprocess.run(command, cwd=self.folder, env=alone, check=True, capture_output=True, text=True).stdout
 
     def configure(self, settings):
         (self.home / ".unstuck").mkdir(exist_ok=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.supervisor.project import CALC, CHECK, FIX, GOAL, GUESSES, HANG, artefact, rungs
+from tests.supervisor.project import CALC, CHECK, FILES, FIX, GOAL, GUESSES, HANG, artefact, rungs
 
 
 def test_a_hung_agent_is_ended_with_its_children_and_no_others(project):
@@ -84,6 +84,15 @@ def test_a_worktree_has_the_uncommitted_work_and_leaves_the_checkout_alone(proje
     project.git("apply", summary.artefacts["patch"])
     assert project.invoke(GOAL, "--check", CHECK, "--worktree", "--", "true").stdout.startswith("Nothing to do.")
     assert project.git("worktree", "list").count("\n") == 2, "a worktree in which nothing was done is removed"
+
+
+def test_the_command_for_taking_a_worktrees_result_works_in_a_project_below_the_top(project, monkeypatch):
+    project.write({f"part/{name}": text for name, text in (FILES | {"unstuck.toml": ""}).items()})
+    monkeypatch.chdir("part")
+    summary = project.run(FIX, options=["--worktree"])
+    subprocess.run(summary.notes[-1].removeprefix("To take it: "), shell=True, check=True)
+
+    assert "a + b" in project.text("part/calc.py") and project.text("calc.py") == CALC
 
 
 def test_uncommitted_work_survives_a_rollback(project):

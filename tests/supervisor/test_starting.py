@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.supervisor.project import CALC, CHECK, FIX, GOAL, artefact, prints, rungs
+from tests.supervisor.project import CALC, CHECK, FIX, GOAL, SUITE, artefact, prints, rungs
 
 
 @pytest.mark.parametrize(
@@ -15,14 +15,15 @@ from tests.supervisor.project import CALC, CHECK, FIX, GOAL, artefact, prints, r
     [
         ([], "A goal needs a --check"),
         (["--check", "no-such-runner"], "The check cannot start"),
-        (["--check", CHECK.replace("test_add", "test_typo")], "The check cannot start"),
+        (["--check", SUITE.replace("test_calc", "test_typo")], "The check cannot start"),
+        (["--check", "echo '/my café/python: No module named pytset'; false -m pytset"], "The check cannot start"),
         (["--check", "echo ("], "The check cannot start"),
         (["--check", CHECK, "--then", "no-such-agent"], "`no-such-agent` is not installed"),
         (["--check", CHECK, "--then", "'"], "cannot be read as a command"),
         (["--check", CHECK, "--agent", "true"], "not both"),
         (["--check", CHECK, "--scope", "!"], "--scope"),
         (["--check", CHECK, "--scope", "../lib"], "cannot reach above"),
-        (["--check", CHECK, "--scope", "calc.py", "test_add.py"], "pattern needs quotes"),
+        (["--check", CHECK, "--scope", "calc.py", "test_calc.py"], "pattern needs quotes"),
         (["--check", f"{CHECK} # caf\udce9"], "not valid UTF-8"),
         (["--check", CHECK, "--timeout", "soon"], "such as 90s"),
     ],

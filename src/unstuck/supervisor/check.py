@@ -25,8 +25,9 @@ _SPARE_SECONDS = 5
 _RUNS_WHEN_FLAKY = 4
 # Each names what it lacks. That stops a run only if the check's own command line asked for it.
 _NAMES_WHAT_IS_MISSING = pattern(
-    r"(?m)(?:^\S{1,300}: No module named|can't open file|file or directory not found:|unrecognized arguments:"
-    r"|No rule to make target|Missing script:|[Cc]annot open|[Cc]an't open|line 1: cd:) ['\"`]?([^\s'\"`:]{1,300})"
+    r"(?m)(?:^(?:/[^:\n]{1,300}|\S{1,300}): No module named|can't open file|file or directory not found:"
+    r"|unrecognized arguments:|No rule to make target|Missing script:|[Cc]annot open|[Cc]an't open|line 1: cd:) "
+    r"(?:['\"`]([^\n'\"`]{1,1000})|([^\s'\"`:]{1,1000}))"
 )
 _NO_PROJECT = pattern(r"no makefile found|Could not read package\.json|could not find `Cargo\.toml`|-c: line \d+: ")
 # Python takes a file for unchanged if it keeps its size within one second, as a quick edit or a rollback may.
@@ -94,7 +95,9 @@ class Checker:
         """Raises UnstuckError if the check cannot start."""
         result = self.run()
         output = result.step.output
-        missing = (found[1].rpartition("/")[2] for found in _NAMES_WHAT_IS_MISSING.finditer(output[:2000]))
+        missing = (
+            (quoted or bare).rpartition("/")[2] for quoted, bare in _NAMES_WHAT_IS_MISSING.findall(output[:2000])
+        )
         words = {word.rpartition("/")[2] for word in self._command.replace("'", "").replace('"', "").split()}
         is_broken = result.step.exit_code in _NOT_RUNNABLE or _NO_PROJECT.search(output[:300]) or words & set(missing)
         if is_broken and result.depth < 3:

@@ -2,13 +2,14 @@
 
 import math
 import os
+import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from unstuck.config import state_folder
+from unstuck.config import project_root, state_folder
 from unstuck.errors import UnstuckError
 from unstuck.workspace.git import Git, GitError
 from unstuck.workspace.listing import Listing
@@ -57,6 +58,13 @@ def add_worktree(folder: str, name: str) -> str:
 
 def remove_worktree(folder: str, copy: str) -> None:
     Git(folder).output("worktree", "remove", "--force", _ask(copy, "--show-toplevel"))
+
+
+def apply_command(checkout: str, patch: str) -> str:
+    """A patch names files from the project's root, and git silently skips them if that is not the repository's."""
+    root = project_root(checkout)
+    prefix = _ask(root, "--show-prefix")
+    return shlex.join(["git", "-C", root, "apply", *([f"--directory={prefix}"] if prefix else []), patch])
 
 
 def _ask(folder: str, *question: str) -> str:

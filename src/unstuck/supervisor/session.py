@@ -44,6 +44,8 @@ def supervise(job: Job, checkout: str) -> Summary:
                 log.summary.folder = checkout
             elif job.worktree:
                 log.note(f"The work is in the worktree {folder}. Your checkout is as you left it.")
+                if patch := log.summary.artefacts.get("patch"):
+                    log.note(f"To take it: {place.apply_command(checkout, patch)}")
         return log.save()
 
 
