@@ -36,7 +36,7 @@ def test_reading_an_empty_ledger_makes_no_state(home):
     assert "empty" in ledger("list") and "No lessons" in ledger("lessons")
     assert ledger("match", "--error", "anything") == "No entry matches.\n"
     assert json.loads(ledger("export")) == {"format": "unstuck-ledger", "version": 1, "entries": [], "predictions": []}
-    assert list(home.iterdir()) == []
+    assert [path.name for path in home.rglob("*")] == [".unstuck", "config.toml"]
 
 
 def test_an_entry_is_kept_by_hand_from_start_to_end():
