@@ -38,7 +38,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (UnstuckError, OSError) as error:
+        except (UnstuckError, OSError, UnicodeError) as error:
             raise _Failed(printable(str(error))) from error
 
 

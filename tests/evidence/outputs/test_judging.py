@@ -3,6 +3,8 @@
 import pytest
 
 from tests.evidence.outputs.results import called, only_failure, printed, ran
+from unstuck import Step
+from unstuck.evidence.facts import facts_of
 
 CRASH = printed("crashes/python")
 
@@ -151,3 +153,31 @@ def test_the_cause_comes_from_the_errors_own_words(command, output, cause, exit_
 def test_a_malformed_call_is_a_tool_error(tool, output):
     failure = only_failure(called(tool, {}, output, failed=True))
     assert (failure.key.startswith(f"call of {tool}"), failure.cause) == (True, "tool-error")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "test", "path"),
+    [
+        (
+            "npx jest",
+            "FAIL src/auth.test.ts\n  ● login \u203a rejects\n\n    expect(a).toBe(b)",
+            "rejects",
+            "src/auth.test.ts",
+        ),
+        (
+            "mvn test",
+            "[ERROR] CartTest.total:12 expected: <5> but was: <4>\n[ERROR] Tests run: 1, Failures: 1",
+            "total",
+            "CartTest.java",
+        ),
+        (
+            "gh run view --log-failed",
+            "test\tRun pytest\tFAILED tests/test_a.py::test_a - assert 0",
+            "test_a",
+            "tests/test_a.py",
+        ),
+    ],
+)
+def test_abridged_output_still_names_the_test_and_its_file(command, output, test, path):
+    (failure,) = facts_of(Step("bash", {"command": command}, output, 1)).outcome.failures
+    assert (failure.test, failure.paths) == (test, (path,))

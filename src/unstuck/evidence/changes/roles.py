@@ -1,5 +1,6 @@
 """What a file is for, going by its path."""
 
+from functools import lru_cache
 from typing import Literal
 
 Role = Literal["test", "scratch", "docs", "config", "source"]
@@ -27,6 +28,7 @@ _CONFIG_SUFFIXES = frozenset(
 _CONFIG_NAMES = ("makefile", "dockerfile", "gemfile", "rakefile", "cmakelists.", "setup.py", ".")
 
 
+@lru_cache(maxsize=256)
 def role_of(path: str) -> Role:
     spelled = path.replace("\\", "/")
     *folders, name = spelled.lower().split("/")

@@ -19,6 +19,7 @@ from unstuck.evidence.outputs.noise import mask
 from unstuck.evidence.outputs.outcome import NOTHING, PASSED, PASSED_SILENTLY, UNDECIDED, Failure, Outcome, failed_with
 from unstuck.evidence.outputs.rejections import malformed_call, rejected_edit
 from unstuck.evidence.outputs.runners import crash_in, report_in
+from unstuck.patterns import pattern
 
 _SIEVES = frozenset(("grep", "egrep", "rg"))
 # Exit code 1 is these programs' way to say "no".
@@ -43,11 +44,14 @@ _ANSWERING = frozenset(
 _PATCHERS = frozenset(("apply_patch", "patch"))
 _NO_TEST_RAN = ("no tests", "no test files", "not record any output", "0 tests")
 _SHORT = 600
+_JOB_AND_STEP = pattern(r"\n[^\t\n]{1,200}\t[^\t\n]{1,200}\t")
 
 
 def of_program(step: Step, action: Action, flagged: bool, vouched: bool) -> Outcome:
     """`flagged`: the exit code or the host says that it failed. `vouched`: its own exit code says that it did not."""
     text = as_lines(step.output)
+    if "--log" in action.summary and "Z " not in step.output and any(check.kind == "ci" for check in action.checks):
+        text = _JOB_AND_STEP.sub("\n", text)
     flagged = flagged and not _only_answered_no(step, action)
     report = report_in(text)
     if report is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unstuck.evidence.outputs.failures import exception, failing_test, tests_run
+from unstuck.evidence.outputs.failures import Frame, exception, failing_test, tests_run
 from unstuck.evidence.outputs.lines import line, sections, tally
 from unstuck.evidence.outputs.outcome import Failure, Outcome
 from unstuck.evidence.outputs.runners.node_trace import frames_in, message_in
@@ -10,7 +10,7 @@ from unstuck.evidence.outputs.runners.outline import marked_tests
 
 _SUMMARY = line(r"Tests: +(\d.* total)")
 _FAILED_SUITES = line(r"Test Suites: +(\d+) failed")
-_HEADING = line(r"  ● (.+)|Test Suites: | ?(?:PASS|FAIL) ")
+_HEADING = line(r"  ● (.+)|Test Suites: | ?(?:PASS |FAIL +(\S*))")
 _SEPARATOR = " \u203a "
 
 
@@ -33,17 +33,19 @@ def read(text: str) -> Outcome | None:
 
 
 def _failures(text: str) -> Iterator[Failure]:
+    suite: list[Frame] = []
     for match, body in sections(_HEADING, text):
         title = (match[1] or "").strip()
+        if match[2] and "." in match[2]:
+            suite = [Frame(match[2])]
+        frames = frames_in(body) or suite
         if title == "Test suite failed to run":
             error = message_in(body)
-            yield exception(error.partition(":")[0], error, frames_in(body), body[:1500])
+            yield exception(error.partition(":")[0], error, frames, body[:1500])
         elif title and title != "Console" and not title.startswith("Cannot log after"):
             names = title.split(_SEPARATOR)
             error = message_in(body)
-            yield failing_test(
-                " > ".join(names), name=names[-1], title=title, error=error, frames=frames_in(body), detail=body
-            )
+            yield failing_test(" > ".join(names), name=names[-1], title=title, error=error, frames=frames, detail=body)
     if "  ● " not in text:
         for key in marked_tests(text, "✕"):
             yield failing_test(key, name=key.rpartition(" > ")[2])

@@ -16,7 +16,7 @@ _HEADING = line(
 )
 _NAME_THEN_CLASS = pattern(r"(\w++)(?:\[.*\])?\(([\w.$]++)\)")
 _CLASS_THEN_NAME = pattern(r"([\w.$]+)\.(\w+)")
-_LISTED = line(r"\[ERROR\]   (?:\w+>)?([A-Z][\w$]*)\.(\w+)(?::(\d+))?\S* (?:» )?(.*)")
+_LISTED = line(r"\[ERROR\] (?:  |(?=\w+\.\w+:\d))(?:\w+>)?([A-Z][\w$]*)\.(?!java:)(\w+)(?::(\d+))?\S* (?:» )?(.*)")
 _GOAL_FAILED = line(
     r"\[ERROR\] (Failed to execute goal .*?|No plugin found .*?|The goal you specified .*?)(?: -> \[Help.*)?$"
 )
