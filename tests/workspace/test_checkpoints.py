@@ -167,22 +167,24 @@ def test_the_diff_holds_the_agents_changes_by_any_route_and_not_a_persons(tmp_pa
     assert len(diff) <= MAX_DIFF_BYTES and diff.endswith("\n")
 
 
-def test_old_checkpoints_expire_and_new_ones_stay(tmp_path, monkeypatch, home):
+def test_checkpoints_expire_by_the_setting_of_their_own_project(tmp_path, monkeypatch, home):
     project, idle = Project(tmp_path / "p", {"a.py": "old"}), Project(tmp_path / "idle")
+    patient = Project(tmp_path / "patient", keep_days=30)
     long_ago = time.time_ns() - 20 * DAY
     with monkeypatch.context() as patch:
         patch.setattr(time, "time_ns", lambda: long_ago)
         old = project.checkpoint()
         idle.checkpoint()
+        patient.checkpoint()
     for path in home.rglob("*"):
         os.utime(path, ns=(long_ago, long_ago))
     project.write("a.py", "new")
     new = project.checkpoint()
     project.agent_edits("a.py", "broken")
 
-    expire(keep_days=14)
+    expire()
 
-    assert not Path(idle.workspace.folder).exists()
+    assert not Path(idle.workspace.folder).exists() and Path(patient.workspace.folder).exists()
     assert old.encode() not in project.git(
         f"--git-dir={project.workspace.folder}/git", "cat-file", "--batch-all-objects", "--batch-check"
     )

@@ -71,7 +71,7 @@ def _at_prompt(run: Run, budget: Checkpoints) -> Tracked:
     from unstuck.workspace.expiry import expire
 
     tree = Workspace(run.project, budget).checkpoint()
-    expire(budget.keep_days)
+    expire()
     return Tracked(tree, changed=tree is None)
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from unstuck.errors import UnstuckError
 from unstuck.settings import Checkpoints as Budget
 from unstuck.workspace import trail
-from unstuck.workspace.storage import DAY, folder_for, load, make_folder, private, save
+from unstuck.workspace.storage import DAY, KEEP_DAYS, folder_for, load, make_folder, private, save
 
 MAX_DIFF_BYTES = 200_000
 MAX_DIFF_FILES = 200
@@ -109,6 +109,7 @@ class Workspace:
         deadline = time.monotonic() + self.budget.max_seconds if bounded else math.inf
         vault = Vault(self.folder, deadline)
         vault.create()
+        save(os.path.join(self.folder, KEEP_DAYS), b"%d" % self.budget.keep_days)
         recorder = Recorder(self.root, self.folder, vault)
         listing = Listing(self.root, vault.path, deadline)
         files = self._within_budget(listing.files(), deadline) if bounded else listing.files()

@@ -4,13 +4,14 @@ import os
 import time
 from contextlib import suppress
 
-from unstuck.workspace.storage import DAY, names_in, save, workspaces_folder
+from unstuck.settings import Checkpoints
+from unstuck.workspace.storage import DAY, KEEP_DAYS, load, names_in, save, workspaces_folder
 
 _SWEPT = "swept"
 
 
-def expire(keep_days: int) -> None:
-    """Sweeps every workspace, at most once a day. One that is in use waits for the next sweep."""
+def expire() -> None:
+    """Sweeps every workspace by its own setting, at most once a day. One that is in use waits for the next sweep."""
     top, now = workspaces_folder(), time.time_ns()
     if not os.path.isdir(top) or now - _written(os.path.join(top, _SWEPT)) < DAY:
         return
@@ -21,7 +22,8 @@ def expire(keep_days: int) -> None:
     for name in names_in(top):
         if os.path.isdir(folder := os.path.join(top, name)):
             with suppress(UnstuckError, OSError), locked(folder, seconds=0):
-                _sweep(folder, now - keep_days * DAY)
+                keep_days = load(os.path.join(folder, KEEP_DAYS))
+                _sweep(folder, now - (int(keep_days) if keep_days.isdigit() else Checkpoints().keep_days) * DAY)
 
 
 def _sweep(folder: str, cutoff: int) -> None:
