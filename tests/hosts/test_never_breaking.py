@@ -40,6 +40,25 @@ def test_huge_input_is_refused_by_name():
     assert "64 MB" in errors()
 
 
+def test_a_transcript_record_nested_too_deep_is_passed_over(claude):
+    claude.hears("Go.")
+    claude.transcript.write_text('{"text":' + "[" * 100_000 + "]" * 100_000 + "}\n")
+    claude.runs()
+    assert stored_runs()[0].steps == 1
+
+
+def test_running_out_of_time_is_not_taken_for_a_missing_file():
+    script = """
+import os, time
+from unstuck.hosts.hook import _give_up_after
+from unstuck.workspace.files import Files
+os.lstat = lambda path: time.sleep(60)
+_give_up_after(0.2)
+Files(".").status(b"calc.py")
+"""
+    assert b"gave up" in subprocess.run([sys.executable, "-c", script], capture_output=True).stderr
+
+
 def test_bad_settings_are_let_through_and_logged(state):
     (state / "config.toml").write_text("mdoe = 'off'")
     assert hook() == b""

@@ -34,6 +34,18 @@ def test_events_come_back_in_order_with_the_head_and_tail_of_long_output():
     assert step.output.startswith("first") and step.output.endswith("last") and len(step.output) < 70_000
 
 
+def test_huge_output_is_redacted_at_its_ends_and_no_cut_leaves_half_a_secret():
+    key = "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n" * 90 + "-----END PRIVATE KEY-----\n"
+    token = "ghp_" + "a1B2" * 9
+    with open_store(create=True) as store:
+        add_run(store)
+        store.add_event("run", Step("Bash", {}, key * 100))
+        store.add_event("run", Step("Bash", {}, f"first {token}\n" + "noise\n" * 100_000 + f"last {token}"))
+        _, keys, noisy = store.events("run")
+    assert "MII" not in keys.output
+    assert noisy.output.startswith("first [redacted]") and noisy.output.endswith("last [redacted]")
+
+
 def test_findings_can_be_polled():
     finding = Finding(
         signal="plateau", level="nudge", cause="unknown", summary="", evidence="", since=1, step=2, key="k"

@@ -8,7 +8,11 @@ from contextlib import suppress
 from types import ModuleType
 from typing import NoReturn
 
+from unstuck.errors import UnstuckError
 from unstuck.hosts import TIMEOUT_SECONDS
+
+_GRACE_SECONDS = 3
+"""A hook that has only given up its checkpoint gets this long to judge the step."""
 
 
 def main(host: str) -> NoReturn:
@@ -50,11 +54,12 @@ def _load_msgspec_lightly() -> None:
             del sys.modules[name]
 
 
-def _give_up_after(seconds: int) -> None:
+def _give_up_after(seconds: float) -> None:
     import _signal  # type: ignore[import-not-found]  # `signal` spends a millisecond on making enums.
 
     def give_up(*_: object) -> NoReturn:
-        raise TimeoutError(f"the hook gave up after {seconds} seconds")
+        # Not a TimeoutError: that is an OSError, and a checkpoint would take it for a missing file.
+        raise UnstuckError(f"the hook gave up after {seconds} seconds")
 
     _signal.signal(_signal.SIGALRM, give_up)
-    _signal.alarm(seconds)
+    _signal.setitimer(_signal.ITIMER_REAL, seconds, _GRACE_SECONDS)

@@ -62,5 +62,5 @@ def with_report(events: Iterable[Event], report: str | None) -> list[Event]:
 def _decoded(line: bytes, shape: type[Record]) -> list[Record]:
     try:
         return [msgspec.json.decode(line, type=shape)]
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return []

@@ -9,6 +9,10 @@ from unstuck.redaction import redact
 
 MAX_CHARACTERS = 64_000
 
+# Redacting all of a huge text takes seconds, so only its ends are read. What lies next to a cut is dropped.
+_WINDOW = 64_000
+_MARGIN = 16_000
+
 
 def scrubbed(event: Event) -> Event:
     if isinstance(event, Compaction):
@@ -20,8 +24,14 @@ def scrubbed(event: Event) -> Event:
 
 def _text(text: str) -> str:
     # Redact first: a cut could take away what marks the rest as a secret.
-    safe, half = redact(text), MAX_CHARACTERS // 2
-    return safe if len(safe) <= MAX_CHARACTERS else f"{safe[:half]}\n…\n{safe[-half:]}"
+    half = MAX_CHARACTERS // 2
+    if len(text) > 2 * _WINDOW:
+        head, tail = redact(text[:_WINDOW])[:-_MARGIN], redact(text[-_WINDOW:])[_MARGIN:]
+    else:
+        head = tail = redact(text)
+        if len(head) <= MAX_CHARACTERS:
+            return head
+    return f"{head[:half]}\n…\n{tail[-half:]}"
 
 
 def _value(name: str, value: Any) -> Any:
