@@ -77,6 +77,7 @@ def test_muting_the_last_finding_holds_for_later_runs_and_can_be_undone(claude):
     assert unstuck("mute").exit_code == 2
     claude.guesses(3)
     assert "test_add" in unstuck("mute").stdout
+    assert "capped" not in unstuck("status").stdout
     assert not claude.edits(*GUESSES[3:]).blocks
     assert not any(reply.raw for reply in Claude("session-2").guesses(3))
     assert json.loads(unstuck("mute", "--list", "--json").stdout)["kind"] == "finding"

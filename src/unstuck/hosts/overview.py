@@ -33,7 +33,7 @@ class Overview(Struct, frozen=True, kw_only=True):
     halt: str | None
     goal: Goal
     defects: list[Defect]
-    """The open ones, the most pressing first."""
+    """The open ones that are not muted, the most pressing first."""
     last_progress: Result | None
     last_finding: Finding | None
     """The latest above a note."""
@@ -63,7 +63,7 @@ def overview(live: LiveRun) -> Overview:
         defects=[
             Defect(episode.title, episode.tries, episode.state == "capped")
             for episode in standing.episodes
-            if episode.state != "fixed"
+            if episode.state != "fixed" and episode.key not in live.settings.muted_findings
         ],
         last_progress=standing.last_progress,
         last_finding=alerts[-1].finding if alerts else None,
