@@ -3,7 +3,8 @@
 import json
 from itertools import pairwise
 
-from unstuck import Call, Message, Monitor, Prompt, Step
+from unstuck import Call, Message, Prompt, Step
+from unstuck.tracker import Tracker
 from unstuck.verdict import RANK
 
 
@@ -60,13 +61,13 @@ class Run:
 
     def __init__(self, goal=None, settings=None):
         self.settings = settings
-        self.monitor = Monitor(goal, settings)
+        self.monitor = Tracker(goal, settings)
         self.verdicts = []
 
     def then(self, *events):
         for event in events:
             self.verdicts.append(self.monitor.observe(event))
-            self.monitor = Monitor.restore(json.loads(json.dumps(self.monitor.save())), self.settings)
+            self.monitor = Tracker.restore(json.loads(json.dumps(self.monitor.save())), self.settings)
         return self
 
     def ends(self):

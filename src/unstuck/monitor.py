@@ -1,6 +1,5 @@
 """One run, watched: event, facts, progress, signals, ladder, verdict."""
 
-from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Any, Self
 
@@ -21,7 +20,6 @@ from unstuck.progress.run import Progress
 from unstuck.quoting import passage
 from unstuck.settings import Settings
 from unstuck.signals.alarm import Alarm
-from unstuck.standing import Attempt, Standing
 from unstuck.verdict import Verdict
 
 STATE_VERSION = 1
@@ -50,7 +48,7 @@ class Monitor:
         signals.check_names(self._settings.signals)
         self._limits = self._settings.limits()
         self._state = _State()
-        self.latest: Facts | None = None
+        self._latest: Facts | None = None
         if goal is not None:
             self.declare(goal)
 
@@ -76,7 +74,7 @@ class Monitor:
 
     def before(self, call: Call) -> Verdict:
         """Say whether a call may go ahead. Observe a refused call with the status `rejected`, or not at all."""
-        if not self.may_refuse:
+        if not self._may_refuse():
             return _QUIET
         from unstuck.ladder import refusals
 
@@ -101,15 +99,6 @@ class Monitor:
         state.sent_back = verdict.level not in (None, "note")
         return verdict
 
-    @property
-    def may_refuse(self) -> bool:
-        """Whether `before` could refuse a call now. While it cannot, there is no need to ask."""
-        progress = self._state.progress
-        return self._settings.mode == "enforce" and (
-            bool(progress.task.declared.scope)
-            or any(defect.test or (defect.level and defect.strikes) for defect in progress.defects.open())
-        )
-
     def declare(self, goal: str | Goal) -> None:
         """Set the goal of a run that is under way."""
         self._state.progress.declare(Goal(goal) if isinstance(goal, str) else goal)
@@ -121,24 +110,6 @@ class Monitor:
             defect.lift()
         self._state.ladder.refusals = 0
         return bool(capped)
-
-    def park(self, key: str) -> None:
-        """The defect has gone to the backlog. It stays capped, but refusals about it never halt the run."""
-        if defect := self._state.progress.defects.known.get(key):
-            defect.parked = True
-
-    def follow(self, key: str) -> None:
-        """Keep this defect's fix even if it never reaches a nudge."""
-        if defect := self._state.progress.defects.known.get(key):
-            defect.followed = True
-
-    def recall(self, attempts: Iterable[Attempt]) -> None:
-        """Count failed attempts from before this run against the next defect that a check shows."""
-        self._state.progress.defects.recalled = list(attempts)[-8:]
-
-    def standing(self) -> Standing:
-        """Where the run stands: its goal, its defects and what has been tried against each."""
-        return self._state.progress.standing()
 
     def save(self) -> dict[str, Any]:
         """The monitor's memory as plain, versioned data that JSON can hold."""
@@ -165,7 +136,7 @@ class Monitor:
         state = self._state
         state.report = None
         state.ladder.change_pending &= step.status == "rejected"
-        self.latest = facts = state.progress.complete(facts_of(step))
+        self._latest = facts = state.progress.complete(facts_of(step))
         if self._is_muted(facts.action):
             state.progress.steps += 1
             return _QUIET
@@ -219,6 +190,13 @@ class Monitor:
         from unstuck.ladder.verdicts import verdict_on
 
         return verdict_on(raised, state.progress.task, self._settings)
+
+    def _may_refuse(self) -> bool:
+        progress = self._state.progress
+        return self._settings.mode == "enforce" and (
+            bool(progress.task.declared.scope)
+            or any(defect.test or (defect.level and defect.strikes) for defect in progress.defects.open())
+        )
 
     def _is_muted(self, action: Action) -> bool:
         return any(fnmatchcase(action.summary, muted) for muted in self._settings.muted_commands)

@@ -18,7 +18,7 @@ from unstuck.views.terminal import console
 @click.option("--html", "html_file", type=click.Path(), metavar="FILE", help="Write the run as a page for a browser.")
 @with_goal
 def show(run_id: str, every_step: bool, as_json: bool, html_file: str | None, goal: Goal | None) -> None:
-    """Show one run's timeline, attempts and the messages it would have got.
+    """Show one run's timeline, attempts and messages.
 
     RUN is an id that `scan` or `status` printed, the agent's own id for a session, a file, or - for standard input.
 

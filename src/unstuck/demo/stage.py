@@ -12,7 +12,7 @@ from msgspec import Struct
 from unstuck.demo.script import FILES, GOAL, Agent
 from unstuck.events import Call, Step
 from unstuck.evidence.outputs import Outcome
-from unstuck.monitor import Monitor
+from unstuck.tracker import Tracker
 from unstuck.verdict import Verdict
 
 
@@ -24,7 +24,7 @@ class Scene(Struct, frozen=True):
 
 
 def play(agent: Agent) -> Iterator[Scene]:
-    monitor = Monitor(GOAL)
+    monitor = Tracker(GOAL)
     with TemporaryDirectory(prefix="unstuck-demo-") as folder:
         project = Path(folder).resolve()
         for name, content in FILES.items():

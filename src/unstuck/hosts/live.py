@@ -9,9 +9,9 @@ from unstuck.errors import UnstuckError
 from unstuck.events import Event, Prompt, Step
 from unstuck.goal import Goal
 from unstuck.hosts import errorlog, markers, wording
-from unstuck.monitor import Monitor
 from unstuck.settings import Settings
 from unstuck.store import Mute, Response, Run, Store
+from unstuck.tracker import Tracker
 from unstuck.verdict import RANK, Finding, Verdict
 
 _A_QUESTION = "What has been tried?"
@@ -87,13 +87,13 @@ class LiveRun:
         armed = run.phase == "halting" or (run.phase != "ended" and self.monitor.may_refuse)
         markers.keep(run.host, markers.name_of(run.id), present=armed)
 
-    def _restore(self) -> Monitor:
+    def _restore(self) -> Tracker:
         try:
             if state := self.store.monitor_state(self.run.id):
-                return Monitor.restore(state, self.settings)
+                return Tracker.restore(state, self.settings)
         except (UnstuckError, msgspec.DecodeError) as error:
             errorlog.record(self.run.host, UnstuckError(f"run {self.run.id} is watched afresh: {error}"))
-        return Monitor(self.run.goal, self.settings)
+        return Tracker(self.run.goal, self.settings)
 
 
 def with_mutes(settings: Settings, mutes: list[Mute]) -> Settings:

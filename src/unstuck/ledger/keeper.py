@@ -10,7 +10,6 @@ from unstuck.evidence.changes.shape import shape_of
 from unstuck.ledger import advice, recording
 from unstuck.ledger.history import is_current
 from unstuck.ledger.matching import is_about
-from unstuck.monitor import Monitor
 from unstuck.progress.attempts import joint_shape
 from unstuck.recovery.decisions import find_decisions
 from unstuck.settings import Settings
@@ -18,6 +17,7 @@ from unstuck.standing import Episode, Standing
 from unstuck.store import Run, Store
 from unstuck.store.entries import Entry
 from unstuck.store.ledger import Ledger
+from unstuck.tracker import Tracker
 from unstuck.verdict import Verdict
 from unstuck.workspace.identity import project_of
 
@@ -28,7 +28,7 @@ _LINES_TOGETHER = 3
 
 
 class Keeper:
-    def __init__(self, store: Store, run: Run, monitor: Monitor, settings: Settings) -> None:
+    def __init__(self, store: Store, run: Run, monitor: Tracker, settings: Settings) -> None:
         self._store, self._run, self._monitor, self._settings = store, run, monitor, settings
         self._ledger = Ledger(store, project_of(run.project))
         self._bookmark = self._ledger.bookmark(run.id)

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from unstuck.events import MARK, Event, Message, Prompt, Step
 from unstuck.formats import MAIN, REPLAYED
 from unstuck.goal import Goal
-from unstuck.monitor import Monitor
 from unstuck.quoting import quote
 from unstuck.scanning.report import RunReport, Spend, Stretch, longest
 from unstuck.scanning.stretches import Trouble, Troubles
 from unstuck.scanning.timeline import Timeline
 from unstuck.settings import Settings
+from unstuck.tracker import Tracker
 from unstuck.verdict import RANK, Finding, Verdict
 
 SEPARATOR = "::"
@@ -57,7 +57,7 @@ def replay(
 
 class _Replay:
     def __init__(self, options: Options) -> None:
-        self._monitor = Monitor(options.goal, options.settings)
+        self._monitor = Tracker(options.goal, options.settings)
         self._timeline = Timeline() if options.timeline else None
         self._troubles = Troubles()
         self._findings: list[Finding] = []

@@ -5,13 +5,13 @@ from msgspec.structs import replace
 from unstuck.events import Message, Step
 from unstuck.evidence.actions import Action, action_of
 from unstuck.goal import Goal
-from unstuck.monitor import Monitor
 from unstuck.progress.defects import key_of
 from unstuck.quoting import passage, quote
 from unstuck.settings import Settings
 from unstuck.standing import Standing
 from unstuck.supervisor.check import Result
 from unstuck.supervisor.tree import Tree
+from unstuck.tracker import Tracker
 from unstuck.verdict import Finding
 
 _MAY_WRITE = ("edit", "install", "delegate", "other")
@@ -26,7 +26,7 @@ class Witness:
         self.seen = ""
         """The tree as it was last seen."""
         # It only tells us what it finds, whatever the mode of the hooks.
-        self._monitor = Monitor(goal, replace(settings, mode="watch"))
+        self._monitor = Tracker(goal, replace(settings, mode="watch"))
         self._checks = {each.key for each in check.checks}
         self._tree = tree
         self._is_checked = False
