@@ -17,15 +17,16 @@ def test_state_goes_only_with_purge(unstuck, home):
     assert not (home / ".unstuck").exists()
 
 
-def test_the_users_settings_stay(unstuck, home):
-    fill(home / ".unstuck", [*STATE, "config.toml"])
-    assert "Kept your own files there: config.toml" in unstuck("uninstall", "--purge")
-    assert set(contents(home / ".unstuck")) == {"config.toml"}
+def test_the_users_settings_and_worktrees_stay(unstuck, home):
+    theirs = {"config.toml", "worktrees/run/calc.py"}
+    fill(home / ".unstuck", [*STATE, *theirs])
+    assert "Kept your own files there: config.toml, worktrees" in unstuck("uninstall", "--purge")
+    assert set(contents(home / ".unstuck")) == theirs
 
 
 def test_a_folder_that_is_shared_loses_only_what_is_ours(unstuck, home, monkeypatch):
     theirs = {"thesis.tex", "workspaces/client/main.py", "armed/notes.txt", "store.db.notes"}
-    fill(home, [*STATE, *theirs])
+    fill(home, [*STATE, "supervised/locks/0123456789abcdef", *theirs])
     monkeypatch.setenv("UNSTUCK_HOME", str(home))
     unstuck("uninstall", "--purge")
     assert set(contents(home)) == theirs

@@ -22,14 +22,16 @@ _OURS = (
     f"backlogs/{_CHECKSUM}.md",
     f"backlogs/{_CHECKSUM}.md.lock",
     f"supervised/{'[0-9]' * 8}-{'[0-9]' * 6}-{'[0-9a-f]' * 6}",
+    f"supervised/locks/{_CHECKSUM}",
 )
+_THE_USERS = (USER_FILE, "worktrees")
 
 
 def state_paths() -> list[Path]:
-    """Everything that we have stored. The user wrote their own settings, so those are not among it."""
+    """Everything that we have stored. The user's settings, and the work in their worktrees, are not among it."""
     folder = Path(state_folder())
     patterns = ("*",) if folder.resolve().name == ".unstuck" else _OURS
-    return sorted(path for pattern in patterns for path in folder.glob(pattern) if path.name != USER_FILE)
+    return sorted(path for pattern in patterns for path in folder.glob(pattern) if path.name not in _THE_USERS)
 
 
 def purge() -> list[Path]:
@@ -40,7 +42,7 @@ def purge() -> list[Path]:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    for emptied in {(folder / pattern).parent for pattern in _OURS} - {folder}:
+    for emptied in sorted({(folder / pattern).parent for pattern in _OURS} - {folder}, reverse=True):
         with suppress(OSError):
             emptied.rmdir()
     with suppress(OSError):
