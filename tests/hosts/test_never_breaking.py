@@ -151,6 +151,32 @@ def test_secrets_never_reach_the_disk_and_only_the_owner_reads_it(claude, home):
         assert path.is_dir() or not any(text in path.read_bytes() for text in (secret.encode(), b"correcthorse"))
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest --db postgres://app:{}@localhost/app",
+        "pytest --password {} tests",
+        "python deploy.py --token {}",
+        "npm run sync -- --api-key={}",
+        "make test API_KEY={}",
+        "git push https://app:{}@localhost/app.git",
+        "git add . && API_KEY={} git commit -m Go",
+        "pip install --index-url https://app:{}@localhost/simple six",
+        "mysql -p{} -e 'select 1'",
+        "echo API_KEY={} > .env",
+        "sed -i 's/x/API_KEY={} /' calc.py && pytest",
+        "grep -r API_KEY={} .",
+    ],
+)
+def test_a_secret_in_a_command_never_reaches_the_store(claude, home, command):
+    secret = "q7Xk29fLm3Zp81Rt"
+    claude.hears("Go.")
+    for _ in range(4):
+        claude.runs(command.format(secret))
+    claude.runs(command.format(secret), "1 passed in 0.01s", 0)
+    assert secret.encode() not in (home / ".unstuck" / "store.db").read_bytes()
+
+
 def python_starts(host):
     """Whether the pre-tool command gets as far as its interpreter."""
     return hook(b"{}" * 100_000, host, "PreToolUse", "/bin/echo") != b""

@@ -17,6 +17,7 @@ from unstuck.evidence.actions.shell.wrappers import is_assignment, unwrapped
 from unstuck.evidence.actions.vocabulary import names
 from unstuck.evidence.digest import digest
 from unstuck.patterns import pattern
+from unstuck.redaction import redact
 
 _MAIN_PURPOSE_FIRST: tuple[Kind, ...] = ("check", "edit", "install", "other", "poll", "read", "search", "bookkeeping")
 _PASS_EVERYTHING_ON = names("tee cat")
@@ -43,6 +44,11 @@ def _action(line: str, place: Place) -> Action:
     run = _Run(place)
     run.read(statements_of(tokens_of(line)))
     checks = run.finished_checks()
+    # A check is remembered by its arguments, and once those are sorted a secret among them cannot be told.
+    if checks and (safe := redact(line)) != line:
+        without_secrets = _Run(place)
+        without_secrets.read(statements_of(tokens_of(safe)))
+        checks = without_secrets.finished_checks()
     return Action(
         kind=run.kind(),
         summary=line,
