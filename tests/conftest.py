@@ -17,5 +17,7 @@ def home(tmp_path_factory, monkeypatch):
         if name not in KEPT_VARIABLES and not name.startswith("PYTEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
+    # A hook looks for `gemini -p` among its parents, and here those are pytest and whatever started it.
+    monkeypatch.setattr("unstuck.hosts.gemini._ANCESTORS", 0)
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
     return folder

@@ -43,7 +43,7 @@ def test_a_file_saved_on_windows(project):
         ("churn = 3", "Did you mean `thresholds.churn`"),
         ("[signals]\nsame_failure = false", "Did you mean `signals.same-failure`"),
         ("[thresholds]\nchurn = 0", "thresholds.churn"),
-        ('mode = "loud"', "'loud'"),
+        ('mode = "loud"', "'loud'. Use one of: off, watch"),
         ("mode = ", "unstuck.toml: Invalid value"),
         ('notify = ["curl"]', "a project cannot set `notify`"),
         ("# " + "x" * 2**20, "1 MB"),

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import msgspec
 
@@ -67,8 +67,10 @@ def _read(path: str) -> Table:
         with open(path, encoding="utf-8-sig") as file:
             table = tomllib.loads(file.read())
         _check_keys(table)
+        if isinstance(mode := table.get("mode"), str):
+            Settings(mode=cast(Mode, mode))  # Its error lists the modes, and the decoder's does not.
         msgspec.convert(table, Settings)
-    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError, UnstuckError) as error:
         raise UnstuckError(f"{path}: {error}") from None
     return table
 

@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from unstuck.formats import messages
 from unstuck.formats.decoding import Args, Outline
+from unstuck.formats.messages import Message as ChatMessage
 from unstuck.formats.results import Result, mini_swe_agent
 from unstuck.formats.runs import Runs
 
@@ -28,7 +29,7 @@ class _Info(Struct):
 
 
 class _Trajectory(Struct):
-    messages: list[messages.Message]
+    messages: list[ChatMessage]
     info: _Info | None = None
 
 

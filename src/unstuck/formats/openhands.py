@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from unstuck.formats import envelopes, messages
 from unstuck.formats.decoding import Args, Outline
+from unstuck.formats.messages import Message as ChatMessage
 from unstuck.formats.results import Result
 from unstuck.formats.runs import Answer
 from unstuck.patterns import pattern
@@ -21,7 +22,7 @@ _NUMERIC = ("view_range", "insert_line")
 
 
 class _Choice(Struct):
-    message: messages.Message | None = None
+    message: ChatMessage | None = None
 
 
 class _Response(Struct):
@@ -29,12 +30,12 @@ class _Response(Struct):
 
 
 class _NativeLog(Struct):
-    fncall_messages: list[messages.Message] | None = None
+    fncall_messages: list[ChatMessage] | None = None
     fncall_response: _Response | str | None = None
 
 
 class _Log(Struct):
-    messages: list[messages.Message]
+    messages: list[ChatMessage]
     response: _Response | str | None = None
 
 

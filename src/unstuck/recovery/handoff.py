@@ -68,7 +68,7 @@ def _dead_ends(report: Report) -> str:
 def _patch(patch: str | None, rolled_back: bool) -> str:
     tree = "The earlier attempts were rolled back." if rolled_back else "The earlier attempts may still be in the tree."
     if patch is None:
-        return f"{tree} No patch was kept."
+        return tree
     return (
         f"{tree} They are kept in {code(patch, 1000)}. The patch is offered, not applied: take from it only what helps."
     )

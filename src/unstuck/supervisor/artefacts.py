@@ -6,15 +6,18 @@ import time
 import uuid
 
 from unstuck.config import state_folder
-from unstuck.workspace.storage import names_in, save
+from unstuck.workspace.storage import load, names_in, save
 
 FOLDER = "supervised"
+_KEEP_DAYS = ".keep-days"
 
 
 class Artefacts:
-    def __init__(self) -> None:
+    def __init__(self, keep_days: int) -> None:
         self.name = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
         self.folder = os.path.join(state_folder(), FOLDER, self.name)
+        # Projects differ in how long they keep things, and any of them may do the sweeping.
+        self.keep(_KEEP_DAYS, str(keep_days))
 
     def path(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -25,9 +28,10 @@ class Artefacts:
         return path
 
 
-def expire(keep_days: int) -> None:
+def expire() -> None:
     top = os.path.join(state_folder(), FOLDER)
     for name in names_in(top):
-        summary = os.path.join(top, name, "summary.json")
-        if os.path.isfile(summary) and os.path.getmtime(summary) < time.time() - keep_days * 86_400:
-            shutil.rmtree(os.path.join(top, name), ignore_errors=True)
+        folder = os.path.join(top, name)
+        days = load(os.path.join(folder, _KEEP_DAYS))
+        if days.isdigit() and time.time() - os.path.getmtime(folder) > int(days) * 86_400:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -28,8 +28,8 @@ from unstuck.supervisor.witness import Witness
 def supervise(job: Job, checkout: str) -> Summary:
     """Raises UnstuckError only before any agent has been started."""
     settings = _settings(project_root(checkout))
-    expire(settings.keep_days)
-    artefacts = Artefacts()
+    expire()
+    artefacts = Artefacts(settings.keep_days)
     with Clock(job.seconds) as clock, View(clock) as view:
         folder = place.add_worktree(checkout, artefacts.name) if job.worktree else checkout
         log = Log(job.goal, folder, artefacts, clock, view)
