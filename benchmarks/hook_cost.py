@@ -145,6 +145,7 @@ def measure(folder, scripts, samples):
         f"unstuck, step {EARLY}": Ours(folder / "early", scripts, history(EARLY)),
         f"unstuck, step {LATE:,}": Ours(folder / "late", scripts, history(LATE)),
         "unstuck, a test failing": Ours(folder / "failing", scripts, [*history(EARLY), FAILING]),
+        "unstuck, after a nudge": Ours(folder / "nudged", scripts, [*history(EARLY), *[FAILING] * 3]),
     }
     for peer, command in PEERS.items():
         name = command.split()[0]

@@ -1,7 +1,7 @@
 """One run, watched: event, facts, progress, signals, ladder, verdict."""
 
 from fnmatch import fnmatchcase
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import msgspec
 from msgspec import Struct, field
@@ -23,6 +23,8 @@ from unstuck.signals.alarm import Alarm
 from unstuck.verdict import Verdict
 
 STATE_VERSION = 1
+
+Refusable = Literal["tampering", "any call"] | None
 
 _QUIET = Verdict()
 _REPORT_CHARACTERS = 6000
@@ -74,7 +76,7 @@ class Monitor:
 
     def before(self, call: Call) -> Verdict:
         """Say whether a call may go ahead. Observe a refused call with the status `rejected`, or not at all."""
-        if not self._may_refuse():
+        if not self._refusable():
             return _QUIET
         from unstuck.ladder import refusals
 
@@ -191,12 +193,14 @@ class Monitor:
 
         return verdict_on(raised, state.progress.task, self._settings)
 
-    def _may_refuse(self) -> bool:
+    def _refusable(self) -> Refusable:
         progress = self._state.progress
-        return self._settings.mode == "enforce" and (
-            bool(progress.task.declared.scope)
-            or any(defect.test or (defect.level and defect.strikes) for defect in progress.defects.open())
-        )
+        if self._settings.mode != "enforce":
+            return None
+        defects = progress.defects.open()
+        if progress.task.declared.scope or any(defect.level and defect.strikes for defect in defects):
+            return "any call"
+        return "tampering" if any(defect.test for defect in defects) else None
 
     def _is_muted(self, action: Action) -> bool:
         return any(fnmatchcase(action.summary, muted) for muted in self._settings.muted_commands)

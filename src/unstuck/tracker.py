@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from unstuck.evidence.facts import Facts
-from unstuck.monitor import Monitor
+from unstuck.monitor import Monitor, Refusable
 from unstuck.standing import Attempt, Standing
 
 
@@ -14,9 +14,9 @@ class Tracker(Monitor):
         return self._latest
 
     @property
-    def may_refuse(self) -> bool:
-        """Whether `before` could refuse a call now. While it cannot, there is no need to ask."""
-        return self._may_refuse()
+    def refusable(self) -> Refusable:
+        """What `before` could refuse now. There is no need to ask about anything else."""
+        return self._refusable()
 
     def standing(self) -> Standing:
         """Where the run stands: its goal, its defects and what has been tried against each."""

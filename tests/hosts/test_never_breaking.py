@@ -186,7 +186,7 @@ def test_python_starts_before_a_call_only_while_it_could_be_refused(claude, monk
     monkeypatch.setenv("UNSTUCK_HOME", "~/my state")
     claude.hears("Go.")
     assert not python_starts("claude")
-    claude.runs()
+    claude.guesses(2)
     assert python_starts("claude") and not python_starts("opencode")
     claude.sends("SessionEnd")
     assert not python_starts("claude")
@@ -194,15 +194,34 @@ def test_python_starts_before_a_call_only_while_it_could_be_refused(claude, monk
 
 @pytest.mark.parametrize(("tool", "starts"), [("Read", False), ("Edit", True), ("ReadMcpResource", True)])
 def test_python_does_not_start_before_a_read(claude, tool, starts):
-    claude.runs()
+    claude.guesses(2)
     payload = {"tool_name": tool, "tool_input": {"new_string": '{"tool_name":"Read",}'}}
     data = json.dumps(payload, separators=(",", ":")).encode()
     assert bool(hook(data, event="PreToolUse", interpreter="/bin/echo")) == starts
 
 
+@pytest.mark.parametrize(
+    ("tool", "given", "starts"),
+    [
+        ("Edit", "src/calc.py", False),
+        ("Bash", "python -m pytest -q 2>&1 | tail -5", False),
+        ("Bash", "sed -i s/a/b/ calc.py", False),
+        *(("Edit", path, True) for path in ("test_calc.py", "a.spec.ts", "CartTest.java", "lib.rs", "pyproject.toml")),
+        *(("Write", path, True) for path in ("package.json", "Makefile", "jest.config.js", "/shop/.mocharc.cjs")),
+        *(("Bash", line, True) for line in ("git rm -r tests", "sed -i 3d test_calc.py", "cat >tests/a.py <<EOF")),
+    ],
+)
+def test_while_a_test_merely_fails_python_starts_only_before_a_write_to_tests_or_settings(claude, tool, given, starts):
+    claude.runs()
+    payload = {"cwd": "/tests", "tool_name": tool, "tool_input": {"command" if tool == "Bash" else "file_path": given}}
+    data = json.dumps(payload, separators=(",", ":")).encode()
+    assert bool(hook(data, event="PreToolUse", interpreter="/bin/echo")) == starts
+
+
 def test_the_marker_of_a_killed_run_is_swept(claude, state):
-    markers.keep("claude", "killed", present=True)
-    os.utime(state / "armed" / "claude.killed", (0, 0))
+    markers.keep("claude", "killed.any", present=True)
+    assert python_starts("claude")
+    os.utime(state / "armed" / "claude.killed.any", (0, 0))
     claude.runs("ls", "", 0)
     assert not python_starts("claude")
 

@@ -90,7 +90,7 @@ def test_everything_may_be_committed_once_the_loop_is_reverted():
 def test_the_defect_passing_lifts_the_cap():
     story = capped().then(edits("x", "y", "other.py"), passes())
     assert story.allows(FOURTH_FIX)
-    assert not story.monitor.may_refuse
+    assert not story.monitor.refusable
 
 
 def test_a_cause_outside_the_code_locks_no_region():

@@ -23,6 +23,18 @@ _FIND_STATE = 'd=${UNSTUCK_HOME-}; case $d in "") d=~/.unstuck;; "~/"*) d=~/${d#
 _LEAVE_UNLESS_ARMED = 'for m in "$d/{folder}/$2".*; do [ -e "$m" ] || {{ {on_leaving}cat >/dev/null; exit 0; }}; done; '
 _NOTE_UNANSWERED = f'true 2>/dev/null >"$d/{markers.FOLDER}/$2.{markers.UNANSWERED}"; '
 _LEAVE_FOR_TOOLS = "p=$(cat); case $p in {patterns}) exit 0;; esac; "
+# While a test merely fails, the only call that could be refused is one that writes to a test or to settings. Should one
+# slip past these words, it is still caught when it has landed.
+_NAMES_A_TEST = (
+    *("test", "Test", "spec", "Spec", "e2e", "IT.", ".rs", ".bats", ".cy."),
+    *("/.", "conf", "akefile", ".json", ".toml", ".yml", ".yaml", ".xml", ".ini", ".cfg", ".gradle"),
+)
+_WRITES = (" >", "> ", "<<", "sed ", "perl ", "rm ", "mv ", "cp ", "tee ", "patch", "apply", "truncate", " -c ", " -e ")
+_LEAVE_UNLESS_TAMPERING = (
+    'for m in "$d/{folder}/$2".*.{any_call}; do [ -e "$m" ] && break; q=${{p#*tool_input}}; '
+    "case $q in {names}) ;; *) exit 0;; esac; "
+    "case $p in *tool_name???Bash?,*) case $q in {writes}) ;; *) exit 0;; esac;; esac; done; "
+)
 _PASS_PAYLOAD_ON = 'printf %s "$p" | '
 # -E and -P keep the project's modules and PYTHONPATH out. Unlike -I, they allow for `pip install --user`.
 _PYTHON = '"$1" -EPc "from unstuck.__main__ import main; main()" hook "$2"'
@@ -39,6 +51,11 @@ def command_for(host: str, event: str, interpreter: str = sys.executable) -> str
         if tools := _NEVER_REFUSED.get(host):
             script += _LEAVE_FOR_TOOLS.format(patterns="|".join(f"*tool_name???{tool}?,*" for tool in tools))
             python = _PASS_PAYLOAD_ON + python
+        if host == "claude":
+            names, writes = ("|".join(f'*"{word}"*' for word in words) for words in (_NAMES_A_TEST, _WRITES))
+            script += _LEAVE_UNLESS_TAMPERING.format(
+                folder=markers.FOLDER, any_call=markers.ANY_CALL, names=names, writes=writes
+            )
     script += f"exec 3>&1; e=$({python} 2>&1 >&3) || {_LOG_FAILURE}; exit 0"
     return shlex.join(["/bin/sh", "-c", script, NAME, interpreter, host])
 
@@ -57,7 +74,7 @@ def probe(host: str, command: str) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         armed = os.path.join(folder, markers.FOLDER)
         os.mkdir(armed)
-        open(os.path.join(armed, f"{host}.probe"), "x").close()
+        open(os.path.join(armed, f"{host}.probe.{markers.ANY_CALL}"), "x").close()
         event = next(event for event in EVENTS[host] if MOMENTS[event] == "prompt")
         payload = {"hook_event_name": event, "session_id": "probe", "cwd": folder, "prompt": "Is anyone there?"}
         try:

@@ -84,8 +84,8 @@ class LiveRun:
         run = self.run
         self.store.save_run(run, self.settings.keep_days)
         self.store.save_monitor_state(run.id, self.monitor.save())
-        armed = run.phase == "halting" or (run.phase != "ended" and self.monitor.may_refuse)
-        markers.keep(run.host, markers.name_of(run.id), present=armed)
+        refusable = None if run.phase == "ended" else "any call" if run.phase == "halting" else self.monitor.refusable
+        markers.arm(run.host, run.id, tampering=refusable is not None, any_call=refusable == "any call")
 
     def _restore(self) -> Tracker:
         try:

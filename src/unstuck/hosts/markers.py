@@ -11,12 +11,17 @@ FOLDER = "armed"
 UNANSWERED = "unanswered"
 """Stands for a call whose result no hook has reported yet. On Codex that is the only trace of a failed edit."""
 
+ANY_CALL = "any"
+"""Ends the name of a run's marker when more could be refused than an edit that weakens a test."""
+
 STALE_SECONDS = 3600
 """A run that has been silent for so long is idle or was killed. Its next event, if any, renews its marker."""
 
 
-def name_of(run_id: str) -> str:
-    return f"{digest(run_id):08x}"
+def arm(host: str, run_id: str, *, tampering: bool, any_call: bool) -> None:
+    name = f"{digest(run_id):08x}"
+    keep(host, name, present=tampering)
+    keep(host, f"{name}.{ANY_CALL}", present=any_call)
 
 
 def keep(host: str, name: str, *, present: bool) -> None:
