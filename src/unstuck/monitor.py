@@ -203,4 +203,5 @@ class Monitor:
         return "tampering" if any(defect.test for defect in defects) else None
 
     def _is_muted(self, action: Action) -> bool:
-        return any(fnmatchcase(action.summary, muted) for muted in self._settings.muted_commands)
+        muted = self._settings.muted_commands
+        return bool(muted) and any(fnmatchcase(action.summary, each) for each in muted)

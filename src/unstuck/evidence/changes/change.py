@@ -1,6 +1,5 @@
 """How much an edit changes, and a fingerprint by which its undoing is known."""
 
-from collections import Counter
 
 from msgspec import Struct
 
@@ -42,7 +41,11 @@ def lines_of(text: str) -> list[str]:
 
 def without(lines: list[str], others: list[str]) -> list[str]:
     """Each of the others cancels one equal line."""
-    spare = Counter(others)
+    if not lines or not others:
+        return lines
+    spare: dict[str, int] = {}
+    for line in others:  # A Counter takes longer to make than most edits take to count.
+        spare[line] = spare.get(line, 0) + 1
     kept = []
     for line in lines:
         if spare.get(line):

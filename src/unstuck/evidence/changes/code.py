@@ -1,6 +1,7 @@
 """Reads the fragments of code that edits show. They seldom parse, so this goes no further than tokens."""
 
 import re
+from functools import lru_cache
 
 from unstuck.evidence.changes.change import lines_of, without
 from unstuck.evidence.changes.languages import Language
@@ -19,7 +20,12 @@ def code_lines(text: str, language: Language) -> list[str]:
 
 
 def uncommented(text: str, language: Language) -> str:
-    return language.lexicon.sub(lambda found: "" if _is_comment(found) else found[0], text[:LONGEST_TEXT])
+    return _uncommented(text[:LONGEST_TEXT], language.lexicon)
+
+
+@lru_cache(maxsize=4)  # Several questions are asked about each side of an edit.
+def _uncommented(text: str, lexicon: re.Pattern[str]) -> str:
+    return lexicon.sub(lambda found: "" if _is_comment(found) else found[0], text)
 
 
 def without_strings(text: str, language: Language) -> str:

@@ -1,10 +1,12 @@
 """Knows an edit again when it comes back in another style."""
 
-from unstuck.evidence.changes.change import Change, lines_of
+from unstuck.evidence.changes.change import Change, lines_of, squeezed
 from unstuck.evidence.changes.code import differing_code, tokens_of, uncommented
 from unstuck.evidence.changes.languages import Language, language_of
 from unstuck.evidence.digest import digest
 
+# A longer edit is known again only by its text: reading its tokens is slow, and it is seldom sent twice.
+_RESTYLED_LINES = 40
 _DECLARERS = frozenset({"let", "const", "var", "mut", "for", "as", "lambda", "local"})
 _DEFINERS = frozenset({"def", "function", "func", "fn"})
 _ASSIGNERS = frozenset({"=", ":=", "=>"})
@@ -14,7 +16,9 @@ def shape_of(change: Change) -> int:
     """Equal for edits that put the same code into a file, whatever its layout, comments, quotes and local names."""
     edit, language = change.edit, language_of(change.path)
     gone, come = differing_code(edit.old, edit.new, language)
-    if come:
+    if len(come) > _RESTYLED_LINES:
+        essence = [squeezed("".join(come))]
+    elif come:
         essence = canonical("\n".join(come), language)
     elif gone:
         essence = ["without", *canonical("\n".join(gone), language)]
