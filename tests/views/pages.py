@@ -15,7 +15,7 @@ def asks(text):
 
 
 def in_project(name, steps, **more):
-    return [step | {"cwd": f"/work/{name}", **more} for step in steps]
+    return [step | {"cwd": f"/srv/{name}", **more} for step in steps]
 
 
 def recovers():

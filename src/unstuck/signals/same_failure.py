@@ -29,7 +29,7 @@ def on_step(progress: Progress, seen: Observation, limits: Thresholds) -> Alarm 
     defect = seen.attempted[0]
     if defect.strikes < min(limits.nudge_attempts, limits.escalate_attempts):
         return None
-    subject = defect.title if defect.test else f"`{quote(defect.command, 70)}`"
+    subject = defect.title if defect.test or seen.facts.step.tool == "malformed" else f"`{quote(defect.command, 70)}`"
     return Alarm(
         level="escalate" if defect.strikes >= limits.escalate_attempts else "nudge",
         summary=f"{subject} still fails after {defect.tries} attempt{'s' * (defect.tries != 1)}.",
