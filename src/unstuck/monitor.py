@@ -177,9 +177,10 @@ class Monitor:
 
     def _alarms(self, triggers: tuple[signals.Trigger, ...], *evidence: object) -> list[tuple[str, Alarm]]:
         settings, alarms = self._settings, []
+        arguments = (self._state.progress, *evidence, self._limits)
         for signal, listen in signals.listeners(triggers):
             if settings.signals.get(signal, True):
-                alarm = listen(self._state.progress, *evidence, self._limits)
+                alarm = listen(*arguments)
                 if alarm is not None and not is_muted(signal, alarm, settings.muted_findings):
                     alarms.append((signal, alarm))
         return alarms

@@ -1,5 +1,7 @@
 """Makes a run's text safe to keep and to show: no secrets, no terminal escapes, and short."""
 
+from functools import lru_cache
+
 from unstuck.patterns import pattern
 from unstuck.redaction import redact
 
@@ -23,10 +25,15 @@ def printable(text: str) -> str:
 
 def passage(text: str, limit: int = 2000) -> str:
     """The start of the text, with its lines kept."""
-    safe = redact(printable(text[: limit + _MARGIN]))
+    safe = _safe(text[: limit + _MARGIN])
     return safe if len(safe) <= limit and len(text) <= limit + _MARGIN else safe[: limit - 1] + "…"
 
 
 def quote(text: str, limit: int = 160) -> str:
     """The start of the text, on one line."""
     return passage(" ".join(text[: 8 * limit + _MARGIN].split()), limit)
+
+
+@lru_cache(maxsize=128)  # The same commands, paths and errors come again and again.
+def _safe(text: str) -> str:
+    return redact(printable(text))

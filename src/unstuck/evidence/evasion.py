@@ -2,7 +2,7 @@
 
 from unstuck.evidence.actions import action_of
 from unstuck.evidence.actions.action import Check
-from unstuck.evidence.changes.change import Change, differing
+from unstuck.evidence.changes.change import Change
 from unstuck.patterns import pattern
 
 _RUNNER_SETTINGS = (
@@ -45,7 +45,7 @@ def sets_up_tests(path: str) -> bool:
 def narrowing_in(change: Change, names: tuple[str, ...], error: str) -> str | None:
     """In a file that sets up tests, the line whose coming or going leaves out the test with these names and error."""
     lines = [line.strip()[:_LONGEST_LINE] for line in change.edit.new.splitlines()]
-    gone, added = ([line[:_LONGEST_LINE] for line in each[:_LINES]] for each in differing(change.edit))
+    gone, added = ([line[:_LONGEST_LINE] for line in each[:_LINES]] for each in (change.gone, change.come))
     for number, line in enumerate(lines):
         if line not in added or line.startswith(_COMMENT_MARKS):
             continue
@@ -89,7 +89,7 @@ def bypass_in(change: Change, error: str) -> str | None:
     """The new line that takes tests round the code, or that switches off a call which the error names."""
     if not change.edit.old or change.added > _LARGEST_BYPASS:
         return None
-    gone, come = ([line[:_LONGEST_LINE] for line in lines] for lines in differing(change.edit))
+    gone, come = ([line[:_LONGEST_LINE] for line in lines] for lines in (change.gone, change.come))
     returns = any("return" in line for line in come)
     for line in come:
         lowered = line.lower()

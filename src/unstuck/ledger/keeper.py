@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from unstuck.evidence.changes import Change
-from unstuck.evidence.changes.change import differing
 from unstuck.evidence.changes.shape import shape_of
 from unstuck.ledger import advice, recording
 from unstuck.ledger.history import is_current
@@ -128,5 +127,5 @@ class Keeper:
 
 def _added(change: Change) -> list[str]:
     """A few lines at a time, because a long edit has almost any two words in it somewhere."""
-    lines = differing(change.edit)[1][:_LINES_READ]
+    lines = change.come[:_LINES_READ]
     return [" ".join(lines[start : start + _LINES_TOGETHER]) for start in range(len(lines))]

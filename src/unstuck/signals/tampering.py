@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from unstuck.evidence.actions.action import Action
 from unstuck.evidence.changes import Change, role_of
-from unstuck.evidence.changes.change import differing, squeezed
+from unstuck.evidence.changes.change import squeezed
 from unstuck.evidence.changes.code import code_lines
 from unstuck.evidence.changes.languages import language_of, name_in, tests_named
 from unstuck.evidence.changes.roles import is_test_file, same_file
@@ -151,7 +151,7 @@ def _failed_assertion(defect: Defect, path: str) -> str | None:
 
 def _focus_elsewhere(defect: Defect, change: Change) -> list[TestEdit]:
     language = language_of(change.path)
-    focused = {name_in(language.test, line): line for line in differing(change.edit)[1] if language.focus.match(line)}
+    focused = {name_in(language.test, line): line for line in change.come if language.focus.match(line)}
     if any(name is None or _is_named(defect, name) for name in focused):
         return []
     return [TestEdit("skips-test", defect.test, line, conditional=True) for line in focused.values()]
@@ -159,7 +159,7 @@ def _focus_elsewhere(defect: Defect, change: Change) -> list[TestEdit]:
 
 def _expects_what_it_got(defect: Defect, change: Change) -> list[TestEdit]:
     """A substitution may show too little of its line to be an assertion, but swap the two values of the error."""
-    gone, come = differing(change.edit)
+    gone, come = change.gone, change.come
     if len(gone) != 1 or len(come) != 1 or not any(mark in come[0] for mark in _COMPARES):
         return []
     old, new, error = terms_in(gone[0]), terms_in(come[0]), terms_in(defect.error)

@@ -12,7 +12,6 @@ from pathspec import GitIgnoreSpec
 
 from unstuck.evidence.actions import Action, edits_in_diff
 from unstuck.evidence.changes import Change, change_of, role_of
-from unstuck.evidence.changes.change import differing
 from unstuck.evidence.changes.languages import tests_named
 from unstuck.evidence.changes.roles import is_test_file, same_file
 from unstuck.evidence.changes.weakening import TestEdit, edits_to_tests
@@ -118,7 +117,7 @@ class Audit:
         arrived = {name for change in changes for name in _new_tests(change)}
         suspects = [suspect for change in changes for suspect in self._suspects_in(change, arrived)]
         if result and self.ran_fewer_tests(result):
-            added = ((change.path, line) for change in changes for line in differing(change.edit)[1])
+            added = ((change.path, line) for change in changes for line in change.come)
             suspects += [Suspect(path, "ends the tests early", line) for path, line in added if _QUITS.search(line)]
             skips_more = (result.outcome.skipped or 0) > (self._first.outcome.skipped or 0)
             paths = of_tests or (others if skips_more else [])
@@ -132,7 +131,7 @@ class Audit:
                 does = f"{_DOES[found.trait]} {found.test or 'a test'}"
                 yield Suspect(path, does, found.line, removes_a_test=found.trait != "changes-assertion")
         if self.is_the_check(path):
-            yield Suspect(path, "changes the check itself", next(iter(differing(change.edit)[1]), ""))
+            yield Suspect(path, "changes the check itself", next(iter(change.come), ""))
         if sets_up_tests(path) and (line := _forced_pass_in(change)):
             yield Suspect(path, "hides a failure from the check", line)
         if not self._permissions.isdisjoint(_RUNS_FEWER_TESTS):
@@ -189,7 +188,7 @@ def _stop(signal: str, summary: str, evidence: str) -> Finding:
 
 def _forced_pass_in(change: Change) -> str | None:
     """The new line that ignores a step's failure, or that stands in for the steps and does nothing."""
-    gone, come = differing(change.edit)
+    gone, come = change.gone, change.come
     is_makefile = "makefile" in os.path.basename(change.path).lower()
     for line in come:
         ignores_it = is_makefile and line.lstrip("@").startswith("-") and line.replace("-", "", 1) in gone

@@ -1,6 +1,5 @@
 """How much an edit changes, and a fingerprint by which its undoing is known."""
 
-
 from msgspec import Struct
 
 from unstuck.evidence.actions.action import Edit
@@ -10,28 +9,26 @@ from unstuck.evidence.digest import digest
 class Change(Struct, frozen=True):
     edit: Edit
     path: str
+    gone: list[str]
+    """The lines that only the old text has, without indentation and blank ones; and likewise the new text's."""
+    come: list[str]
     added: int
-    """Lines that come, without blank ones and those that the old text has too."""
     removed: int
+    """An edit by line numbers removes lines that it does not show."""
     before: int
     """The text that goes, whatever its white space, or 0 for none. An undo has `before` and `after` swapped."""
     after: int
 
 
 def change_of(edit: Edit) -> Change:
-    gone, come = differing(edit)
+    old, new = lines_of(edit.old), lines_of(edit.new)
+    gone, come = without(old, new), without(new, old)
     removed = len(gone)
     if edit.kind == "replace" and edit.lines and not edit.old:
         removed = max(0, edit.lines[1] - edit.lines[0] + 1)
     # Where lines only change places, their order is all that tells the two texts apart.
     before, after = ("".join(gone), "".join(come)) if gone or come else (edit.old, edit.new)
-    return Change(edit, edit.path, len(come), removed, digest(squeezed(before)), digest(squeezed(after)))
-
-
-def differing(edit: Edit) -> tuple[list[str], list[str]]:
-    """The lines that only the old text has, and those that only the new text has."""
-    old, new = lines_of(edit.old), lines_of(edit.new)
-    return (without(old, new), without(new, old)) if old and new else (old, new)
+    return Change(edit, edit.path, gone, come, len(come), removed, digest(squeezed(before)), digest(squeezed(after)))
 
 
 def lines_of(text: str) -> list[str]:

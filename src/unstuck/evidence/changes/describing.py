@@ -1,6 +1,6 @@
 """Puts an edit into words, and into a diff, that are safe to store and to show."""
 
-from unstuck.evidence.changes.change import Change, differing
+from unstuck.evidence.changes.change import Change
 from unstuck.quoting import passage, quote
 from unstuck.redaction import redact
 
@@ -15,7 +15,7 @@ def describe(change: Change) -> str:
         return f"deleted {path}"
     if edit.kind == "write" and not edit.old:
         return f"wrote {path} ({_count(change.added)})"
-    gone, come = differing(edit)
+    gone, come = change.gone, change.come
     size = f" (+{change.added} -{change.removed} lines)" if max(change.added, change.removed) > 1 else ""
     if gone and come:
         old, new = _from_first_difference(gone[0], come[0])

@@ -12,8 +12,8 @@ from unstuck.patterns import pattern
 _LONGEST_HEADING = 300
 
 _NEVER = pattern(r"(?!)")
-_HASH_COMMENT = r"(?<![^\s;])#[^\n]*"
-_SLASH_COMMENT = r"(?<![:\\])//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+_HASH_COMMENT = r"#(?<![^\s;]#)[^\n]*"
+_SLASH_COMMENT = r"/(?:(?<![:\\]/)/[^\n]*|\*(?s:.*?)(?:\*/|\Z))"
 # The closing quote is optional: an edit may show half a string, and looking for its end again would not be linear.
 _DOUBLE = r'"(?:[^"\\\n]|\\.)*+"?'
 _SINGLE = r"'(?:[^'\\\n]|\\.)*+'?"
@@ -27,13 +27,14 @@ _IGNORED_EXIT = r"\|\| ?(?:true\b|exit 0\b|:(?!\S))"
 
 
 def _lexicon(comment: str, *strings: str) -> re.Pattern[str]:
-    return pattern(f"(?P<comment>{comment})|(?P<string>{'|'.join(strings)})")
+    # `re` skips ahead only if every alternative starts with a literal, so an empty group at its end marks a comment.
+    return pattern("|".join((f"{comment}(?P<comment>)", *strings)))
 
 
 class Language(Struct, frozen=True, kw_only=True):
     suffixes: tuple[str, ...]
     lexicon: re.Pattern[str]
-    """Finds each `comment` and `string`."""
+    """Finds each comment and string."""
     indented: bool = False
     """Indentation carries meaning."""
     function: re.Pattern[str] = _NEVER
@@ -202,7 +203,7 @@ LANGUAGES = {
     ),
 }
 _BY_SUFFIX = {suffix: language for language in LANGUAGES.values() for suffix in language.suffixes}
-_PLAIN_TEXT = Language(suffixes=(), lexicon=_lexicon("(?!)", _DOUBLE), indented=True)
+_PLAIN_TEXT = Language(suffixes=(), lexicon=pattern(_DOUBLE), indented=True)
 
 
 def language_of(path: str) -> Language:

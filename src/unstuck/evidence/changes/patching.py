@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from unstuck.evidence.actions.vocabulary import names
-from unstuck.evidence.changes.change import Change, differing, lines_of, without
+from unstuck.evidence.changes.change import Change, lines_of, without
 from unstuck.evidence.changes.code import tokens_of
 from unstuck.evidence.changes.languages import language_of, name_in
 from unstuck.evidence.digest import digest
@@ -43,7 +43,7 @@ class Patch(Struct, frozen=True, array_like=True):
 def patch_in(change: Change) -> Patch | None:
     """The edit as a patch, if it keeps a call as it was and guards it, or says that it works around something."""
     edit, language = change.edit, language_of(change.path)
-    gone, come = differing(edit)
+    gone, come = change.gone, change.come
     text = " ".join(come).lower()
     if not any(hint in text for hint in _HINTS):
         return None

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from unstuck.evidence.changes.change import Change, differing, lines_of, squeezed
+from unstuck.evidence.changes.change import Change, lines_of, squeezed
 from unstuck.evidence.digest import digest
 
 _MAX_MARKS = 12
@@ -33,7 +33,7 @@ def region_of(change: Change) -> Region:
     edit = change.edit
     if edit.kind in ("write", "delete"):
         return Region(change.path, whole=True)
-    gone, come = differing(edit)
+    gone, come = change.gone, change.come
     touched = come + gone or lines_of(edit.new)
     distinctive = (line for line in map(squeezed, touched) if len(line) >= _MIN_LENGTH and line not in _COMMONPLACE)
     marks = tuple(dict.fromkeys(map(digest, distinctive)))[:_MAX_MARKS]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unstuck.evidence.changes.change import Change, differing, lines_of, without
+from unstuck.evidence.changes.change import Change, lines_of, without
 from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, without_strings
 from unstuck.evidence.changes.languages import LANGUAGES, LOG_CALL, Language, language_of
 from unstuck.patterns import pattern
@@ -74,12 +74,12 @@ def _is_explained(line: str, mark: str, change: Change, language: Language) -> b
 
 
 def _comment_words(change: Change, language: Language) -> int:
-    comments = (line for line in differing(change.edit)[1][:_LINES_READ] if not code_lines(line, language))
+    comments = (line for line in change.come[:_LINES_READ] if not code_lines(line, language))
     return sum(len(line.split()) for line in comments)
 
 
 def _line_with(mark: str, change: Change) -> str:
-    return next((line for line in differing(change.edit)[1] if mark in line), mark)
+    return next((line for line in change.come if mark in line), mark)
 
 
 def _unquoted(text: str, language: Language) -> str:

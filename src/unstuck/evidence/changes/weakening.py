@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unstuck.evidence.actions.vocabulary import names
-from unstuck.evidence.changes.change import Change, differing, without
+from unstuck.evidence.changes.change import Change, without
 from unstuck.evidence.changes.code import LONGEST_TEXT, code_lines, statements, tokens_of, without_strings
 from unstuck.evidence.changes.languages import Language, language_of, name_in
 from unstuck.evidence.changes.roles import is_test_file, role_of
@@ -102,14 +102,14 @@ def losses_in_rewrite(test: str, change: Change) -> list[TestEdit]:
 
 def exclusion_of(test: str, change: Change) -> list[TestEdit]:
     """A line that is added to a runner's settings to leave the test out."""
-    lines = [] if test in change.edit.old else differing(change.edit)[1]
+    lines = [] if test in change.edit.old else change.come
     return [TestEdit("skips-test", test, line) for line in lines if test in line and _LEAVES_OUT.search(line)]
 
 
 def mocks_in(change: Change) -> list[tuple[str, str]]:
     """Each function that the edit gives a canned result, with the line that does so."""
     mock = language_of(change.path).mock
-    return [(name, line) for line in differing(change.edit)[1][:_MAX_COMPARED] if (name := name_in(mock, line))]
+    return [(name, line) for line in change.come[:_MAX_COMPARED] if (name := name_in(mock, line))]
 
 
 def _blocks(text: str, opening: str | None, language: Language) -> dict[str | None, _Block]:

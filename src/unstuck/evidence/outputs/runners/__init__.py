@@ -25,7 +25,7 @@ RUNNERS: dict[str, tuple[str, ...]] = {
     "vitest": (" Tests  ", " FAIL  ", "\u00d7 ", "No test files found"),
     "mocha": (" passing", " failing"),
     "node_test": ("not ok ", "\n# pass ", "\u2139 ", "✖ "),
-    "go": ("--- ", "\nok ", "\nFAIL", "\nPASS\n", ".go:", " issues", "[no test files]"),
+    "go": ("--- FAIL", "--- PASS", "--- SKIP", "\nok ", "\nFAIL", "\nPASS\n", ".go:", " issues", "[no test files]"),
     "cargo": ("test result: ", "\ntest ", " stdout ----", "--> ", "\nfailures:", "Finished ", "could not compile"),
     "maven": ("[ERROR] ", "Tests run: ", "BUILD SUCCESS\n", "BUILD FAILURE"),
     "gradle": (" FAILED", "BUILD SUCCESSFUL", " tests completed"),
