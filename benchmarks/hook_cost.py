@@ -42,6 +42,14 @@ FAILING = (
 )
 
 
+def failed_attempts(count):
+    calls = [FAILING]
+    for n in range(count):
+        edit = {"file_path": "src/shop/total.py", "old_string": f"price * {n}", "new_string": f"price * {n + 1}"}
+        calls += [("Edit", edit, "The file src/shop/total.py has been updated successfully."), FAILING]
+    return calls
+
+
 class Session:
     """One conversation, with a home and a project of its own."""
 
@@ -84,7 +92,7 @@ class Session:
 
 
 class Ours(Session):
-    def __init__(self, folder, scripts, history):
+    def __init__(self, folder, scripts, history, strikes=None):
         super().__init__(folder, scripts)
         code = "import sys; from unstuck.hosts.launcher import command_for; print(command_for('claude', sys.argv[1]))"
         self.before, self.after = (
@@ -95,8 +103,14 @@ class Ours(Session):
         for start in range(0, len(history), 250):
             uses = [self.use(call) for call in history[start : start + 250]]
             self.cpu(self.after, hook_event_name="PostToolBatch", tool_calls=uses)
-        self.keep()
         self.steps = len(history)
+        if strikes is not None:
+            for call in failed_attempts(strikes):
+                self.call(call)
+                self.steps += 1
+            if [defect["strikes"] for defect in self.status()["defects"]] != [strikes]:
+                sys.exit(f"The run does not stand at {strikes} strikes.")
+        self.keep()
 
     def call(self, call):
         use = self.use(call)
@@ -105,9 +119,12 @@ class Ours(Session):
 
     def confirm(self):
         """A hook that fails is cheap, so make sure that the last sample was recorded."""
-        status = subprocess.check_output(["unstuck", "status", "--json"], env=self.environment, cwd=self.project)
-        if json.loads(status)["steps"] != self.steps + 1:
+        if self.status()["steps"] != self.steps + 1:
             sys.exit("The hook did not record its step.")
+
+    def status(self):
+        command = ["unstuck", "status", "--json"]
+        return json.loads(subprocess.check_output(command, env=self.environment, cwd=self.project))
 
 
 class Peer(Session):
@@ -144,8 +161,8 @@ def measure(folder, scripts, samples):
     sessions = {
         f"unstuck, step {EARLY}": Ours(folder / "early", scripts, history(EARLY)),
         f"unstuck, step {LATE:,}": Ours(folder / "late", scripts, history(LATE)),
-        "unstuck, a test failing": Ours(folder / "failing", scripts, [*history(EARLY), FAILING]),
-        "unstuck, after a nudge": Ours(folder / "nudged", scripts, [*history(EARLY), *[FAILING] * 3]),
+        "unstuck, a test failing": Ours(folder / "failing", scripts, history(EARLY), strikes=0),
+        "unstuck, after a nudge": Ours(folder / "nudged", scripts, history(EARLY), strikes=2),
     }
     for peer, command in PEERS.items():
         name = command.split()[0]
