@@ -16,6 +16,8 @@ from unstuck.formats.feed import Damage, Events, Feed
 from unstuck.formats.source import check_size, lines_of
 
 _LINES_TO_RECOGNISE = 1000
+# Reading and judging in long turns keeps the code of each in the processor's cache.
+_READ_AHEAD_BYTES = 1 << 18
 _UTF_16_OPENINGS = (b"{\0", b"[\0", b"\0{", b"\0[")
 
 
@@ -73,10 +75,14 @@ def _recognised(lines: Iterator[bytes]) -> Recording:
 
 
 def _events(feed: Feed, first: Events, lines: Iterator[bytes]) -> Iterator[tuple[str, Event]]:
-    yield from first
+    events, size = first, 0
     for line in lines:
-        yield from feed.feed(line)
-    yield from feed.close()
+        events += feed.feed(line)
+        size += len(line)
+        if size > _READ_AHEAD_BYTES:
+            yield from events
+            events, size = [], 0
+    yield from events + feed.close()
 
 
 def _closing(events: Iterator[tuple[str, Event]], stack: ExitStack) -> Iterator[tuple[str, Event]]:
