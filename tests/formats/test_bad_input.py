@@ -57,6 +57,13 @@ def test_a_last_line_that_is_whole_but_wrong_is_damage():
     assert (len(list(recording.events)), recording.damage.records) == (1, 1)
 
 
+def test_a_line_is_passed_on_up_to_the_limit_and_refused_one_byte_past_it():
+    longest = b"x" * (64 << 20)
+    assert [len(line) for line in lines_of(BytesIO(b"{}\n" + longest + b"\n"))] == [2, len(longest)]
+    with pytest.raises(UnstuckError, match="larger than the limit of 64 MB"):
+        list(lines_of(BytesIO(b"{}\n" + longest + b"x\n")))
+
+
 def test_a_gzip_bomb_is_refused_before_its_records_are_read():
     passed_on = []
     with pytest.raises(UnstuckError, match="expands past"):

@@ -17,7 +17,6 @@ _USUAL_EXPANSION = 100
 _ALWAYS_EXPANDED_BYTES = 16 << 20
 _CHUNK_BYTES = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
-_LINE_FEED = ord("\n")
 
 
 class _Compressed:
@@ -42,18 +41,14 @@ def lines_of(stream: BufferedIOBase, start: bytes = b"") -> Iterator[bytes]:
     unfinished: list[bytes] = []
     size = 0
     for chunk in _chunks(stream, start):
-        for line in BytesIO(chunk):  # This finds line feeds several times faster than `split`.
-            if line[-1] != _LINE_FEED:
-                unfinished.append(line)
-                size += len(line)
-                check_size(size)
-            elif unfinished:
-                whole = b"".join([*unfinished, line])
-                unfinished, size = [], 0
-                if not whole.isspace():
-                    yield whole[:-1]
-            elif not line.isspace():
-                yield line[:-1]
+        first, *rest = chunk.split(b"\n")
+        unfinished.append(first)
+        size += len(first)
+        check_size(size)
+        if rest:
+            line = b"".join(unfinished)
+            unfinished, size = [rest[-1]], len(rest[-1])
+            yield from (each for each in (line, *rest[:-1]) if each and not each.isspace())
     if (line := b"".join(unfinished)) and not line.isspace():
         yield line
 
