@@ -12,12 +12,15 @@ class Change(Struct, frozen=True):
     gone: list[str]
     """The lines that only the old text has, without indentation and blank ones; and likewise the new text's."""
     come: list[str]
-    added: int
     removed: int
     """An edit by line numbers removes lines that it does not show."""
     before: int
     """The text that goes, whatever its white space, or 0 for none. An undo has `before` and `after` swapped."""
     after: int
+
+    @property
+    def added(self) -> int:
+        return len(self.come)
 
 
 def change_of(edit: Edit) -> Change:
@@ -28,7 +31,7 @@ def change_of(edit: Edit) -> Change:
         removed = max(0, edit.lines[1] - edit.lines[0] + 1)
     # Where lines only change places, their order is all that tells the two texts apart.
     before, after = ("".join(gone), "".join(come)) if gone or come else (edit.old, edit.new)
-    return Change(edit, edit.path, gone, come, len(come), removed, digest(squeezed(before)), digest(squeezed(after)))
+    return Change(edit, edit.path, gone, come, removed, digest(squeezed(before)), digest(squeezed(after)))
 
 
 def lines_of(text: str) -> list[str]:

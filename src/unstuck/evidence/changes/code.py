@@ -16,22 +16,27 @@ _CLOSERS = frozenset(")]}")
 
 def code_lines(text: str, language: Language) -> list[str]:
     """Without comments, indentation and blank lines."""
-    return list(_uncommented(text[:LONGEST_TEXT], language.lexicon)[1])
+    return list(_code_lines(text[:LONGEST_TEXT], language.lexicon))
 
 
 def uncommented(text: str, language: Language) -> str:
-    return _uncommented(text[:LONGEST_TEXT], language.lexicon)[0]
+    return _uncommented(text[:LONGEST_TEXT], language.lexicon)
 
 
 @lru_cache(maxsize=4)  # Several questions are asked about each side of an edit.
-def _uncommented(text: str, lexicon: re.Pattern[str]) -> tuple[str, list[str]]:
-    code = lexicon.sub(lambda found: "" if _is_comment(found) else found[0], text)
-    return code, lines_of(code)
+def _code_lines(text: str, lexicon: re.Pattern[str]) -> list[str]:
+    return lines_of(_uncommented(text, lexicon))
+
+
+def _uncommented(text: str, lexicon: re.Pattern[str]) -> str:
+    return lexicon.sub(lambda found: "" if _is_comment(found) else found[0], text)
 
 
 def without_strings(text: str, language: Language) -> str:
     """With every string emptied, so that code which is only quoted is not taken for code."""
-    return language.lexicon.sub(lambda found: found[0] if found.lastgroup else _emptied(found[0]), text[:LONGEST_TEXT])
+    return language.lexicon.sub(
+        lambda found: found[0] if found.lastgroup == "comment" else _emptied(found[0]), text[:LONGEST_TEXT]
+    )
 
 
 def differing_code(old: str, new: str, language: Language) -> tuple[list[str], list[str]]:
@@ -76,7 +81,7 @@ def _emptied(string: str) -> str:
 
 
 def _is_comment(found: re.Match[str]) -> bool:
-    if found.lastgroup:
+    if found.lastgroup == "comment":
         return True
     if not found[0].startswith(('"""', "'''")):
         return False
