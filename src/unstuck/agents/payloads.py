@@ -167,6 +167,41 @@ class Payload(ToolUse, kw_only=True, dict=True):
         )
 
 
+class ConventionalPayload(Payload, kw_only=True):
+    """The keys that several hosts have in common for sub-agents, batches, compaction and the closing words."""
+
+    transcript_path: str | None = None
+    agent_id: str | None = None
+    source: str | None = None
+    tool_calls: tuple[ToolUse, ...] = ()
+    last_assistant_message: str | None = None
+
+    @property
+    def moment(self) -> Moment | None:
+        return "compaction" if self.source == "compact" else super().moment
+
+    @property
+    def run_id(self) -> str:
+        return self.agent_id or self.session_id
+
+    @property
+    def parent(self) -> str | None:
+        return self.session_id if self.agent_id else None
+
+    @property
+    def uses(self) -> Sequence[ToolUse]:
+        return self.tool_calls or super().uses
+
+    @property
+    def batch(self) -> str | None:
+        """What the calls that ran together are known by."""
+        return self.tool_calls[0].tool_use_id if len(self.tool_calls) > 1 else None
+
+    @property
+    def report(self) -> str:
+        return self.last_assistant_message or ""
+
+
 def read_payload(host: str, data: bytes) -> Payload:
     shape: type[Payload] = module_of(host_named(host).name, "hooks").PAYLOAD
     if len(data) > MAX_PAYLOAD_BYTES:

@@ -21,6 +21,19 @@ class Part(Struct, gc=False):
 Content = str | list[Part | str | None] | Part | None
 
 
+class Block(Struct, gc=False):
+    """A piece of a chat message: text, a call or a result."""
+
+    type: str = ""
+    text: str | None = None
+    id: str | None = None
+    name: str | None = None
+    input: Any = None
+    tool_use_id: str | None = None
+    content: Content = None
+    is_error: bool | None = None
+
+
 def text_of(content: object) -> str:
     """Content is a string, or blocks of which some hold text."""
     if isinstance(content, str):

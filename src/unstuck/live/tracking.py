@@ -170,7 +170,8 @@ class _Follower:
         if old is None or new is None or moves_code:
             return len(settled) if new else 0, None
         within = os.path.join(os.path.realpath(self._run.cwd), "").removeprefix(os.path.join(self._run.project, ""))
-        return len(settled), self._workspace().diff(old, new, self._run.id, _is_code, within.rstrip(os.sep)) or None
+        diff = self._workspace().diff(old, new, self._run.id, _is_program_text, within.rstrip(os.sep))
+        return len(settled), diff or None
 
     def _note_steps(self, actions: list[Action], folder: str) -> None:
         from unstuck.state.workspace.notes import note_steps
@@ -243,7 +244,7 @@ def _has_run(step: Step, action: Action) -> bool:
     return step.status != "rejected" and (action.shell or not (_failed(step) or step.status == "cancelled"))
 
 
-def _is_code(path: str) -> bool:
+def _is_program_text(path: str) -> bool:
     """The logs, data and lock files that a command leaves behind are no edits of the agent's."""
     from unstuck.core.evidence.changes.languages import language_of
 

@@ -31,7 +31,7 @@ class TurnChange(Struct, frozen=True):
 
     def edited_since(self, tree: str) -> bool:
         """Whether the code differs from that checkpoint. An edit that was taken back does not count."""
-        return any(map(is_code, self.workspace.changed_by(self.authors, tree, self.end)))
+        return any(map(_may_affect_checks, self.workspace.changed_by(self.authors, tree, self.end)))
 
 
 def read_turn(store: Store, run: Run, tracking: Tracking, budget: Checkpoints) -> TurnChange | None:
@@ -43,7 +43,7 @@ def read_turn(store: Store, run: Run, tracking: Tracking, budget: Checkpoints) -
     authors = {run.id, *(each.id for each in store.sub_agents(run))}
     try:
         paths = workspace.changed_by(authors, start, end)
-        if not any(map(is_code, paths)):
+        if not any(map(_may_affect_checks, paths)):
             return None
         change = trees.between_checkpoints(workspace, start, end, only=paths) if len(paths) <= MAX_FILES else None
         found = verifier.alterations_of(change, run.goal.check or "" if run.goal else "") if change else []
@@ -55,6 +55,6 @@ def read_turn(store: Store, run: Run, tracking: Tracking, budget: Checkpoints) -
     return TurnChange(workspace, end, authors, masked)
 
 
-def is_code(path: str) -> bool:
+def _may_affect_checks(path: str) -> bool:
     """Whatever a test run could depend on. Prose, throwaway files and a command's logs are not."""
     return role_of(path) not in ("docs", "scratch") and not path.endswith(_LEFTOVERS)

@@ -1,7 +1,6 @@
 """Claude Code's hooks. `PostToolBatch` is the one event that sees every call, failed edits included."""
 
 import os
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,7 +9,7 @@ from unstuck.agents.claude import background, results
 from unstuck.agents.claude.records import ApiMessage, TranscriptEntry
 from unstuck.agents.claude.spec import SPEC
 from unstuck.agents.contract import Moment
-from unstuck.agents.payloads import Payload, ToolUse
+from unstuck.agents.payloads import ConventionalPayload, ToolUse
 from unstuck.agents.tail import Tail
 from unstuck.agents.unwrapping import turn_of
 from unstuck.agents.values import seconds_of, text_of
@@ -25,38 +24,16 @@ class _BatchedUse(ToolUse, kw_only=True):
     tool_response: Any = None
 
 
-class ClaudePayload(Payload, kw_only=True):
+class ClaudePayload(ConventionalPayload, kw_only=True):
     host = SPEC
 
-    transcript_path: str | None = None
-    agent_id: str | None = None
     agent_type: str | None = None
-    source: str | None = None
     tool_calls: tuple[_BatchedUse, ...] = ()
-    last_assistant_message: str | None = None
 
     @property
     def moment(self) -> Moment | None:
         # A compaction ends like a sub-agent, but one without a type.
-        if self.agent_type == "":
-            return None
-        return "compaction" if self.source == "compact" else super().moment
-
-    @property
-    def run_id(self) -> str:
-        return self.agent_id or self.session_id
-
-    @property
-    def parent(self) -> str | None:
-        return self.session_id if self.agent_id else None
-
-    @property
-    def uses(self) -> Sequence[ToolUse]:
-        return self.tool_calls or super().uses
-
-    @property
-    def report(self) -> str:
-        return self.last_assistant_message or ""
+        return None if self.agent_type == "" else super().moment
 
     def attended(self) -> bool:
         headless = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
@@ -67,9 +44,8 @@ class ClaudePayload(Payload, kw_only=True):
 
     def read_steps(self) -> list[Step]:
         tail = self._tail()
-        batch = self.tool_calls[0].tool_use_id if len(self.tool_calls) > 1 else None
         return [
-            self.step(use, results.unwrap(use.tool_name, text_of(use.tool_response), _is_error(use, tail)), batch)
+            self.step(use, results.unwrap(use.tool_name, text_of(use.tool_response), _is_error(use, tail)), self.batch)
             for use in self.tool_calls
         ]
 

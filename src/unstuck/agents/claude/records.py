@@ -4,18 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from unstuck.agents.values import Content, Time
-
-
-class Block(Struct, gc=False):
-    type: str = ""
-    text: str | None = None
-    id: str | None = None
-    name: str | None = None
-    input: Any = None
-    tool_use_id: str | None = None
-    content: Content = None
-    is_error: bool | None = None
+from unstuck.agents.values import Block, Content, Time
 
 
 class _CacheWrites(Struct, gc=False):

@@ -4,12 +4,12 @@ from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from unstuck.agents.claude import background, results
-from unstuck.agents.claude.records import ApiMessage, Block, TokenUsage, TranscriptEntry
+from unstuck.agents.claude.records import ApiMessage, TokenUsage, TranscriptEntry
 from unstuck.agents.reader.builders import Recent, RunBuilder, RunBuilders
 from unstuck.agents.reader.decoding import Outline
 from unstuck.agents.reader.meter import Usage
 from unstuck.agents.unwrapping import Answer
-from unstuck.agents.values import args_of, seconds_of, text_of
+from unstuck.agents.values import Block, args_of, seconds_of, text_of
 from unstuck.events import Instructions, Step
 
 NAME = "claude-code"

@@ -5,17 +5,12 @@ from typing import Any
 from msgspec import Struct
 
 from unstuck.agents.reader.meter import Usage
+from unstuck.agents.values import Block
 
 
-class TaskBlock(Struct, gc=False):
-    type: str = ""
-    text: str | None = None
-    id: str | None = None
-    name: str | None = None
-    input: Any = None
-    tool_use_id: str | None = None
+class TaskBlock(Block):
     content: Any = None
-    is_error: bool | None = None
+    """A result may be a record with an outcome, and not only text."""
 
 
 class ApiRequest(Struct, rename="camel"):

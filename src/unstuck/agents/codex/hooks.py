@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from unstuck.agents.codex import results
 from unstuck.agents.codex.records import CALLS, RolloutLine
 from unstuck.agents.codex.spec import SPEC
-from unstuck.agents.contract import Moment
-from unstuck.agents.payloads import Payload
+from unstuck.agents.payloads import ConventionalPayload
 from unstuck.agents.tail import Tail
 from unstuck.agents.unwrapping import Result, turn_of
 from unstuck.agents.values import args_of, text_of
@@ -19,31 +18,11 @@ _PATCH_FAILED = "apply_patch verification failed"
 _HINTS = (b'"role"', b'error"', _PATCH_FAILED.encode())
 
 
-class CodexPayload(Payload, kw_only=True):
+class CodexPayload(ConventionalPayload, kw_only=True):
     host = SPEC
 
-    transcript_path: str | None = None
-    agent_id: str | None = None
     agent_transcript_path: str | None = None
-    source: str | None = None
     tool_response: Any = None
-    last_assistant_message: str | None = None
-
-    @property
-    def moment(self) -> Moment | None:
-        return "compaction" if self.source == "compact" else super().moment
-
-    @property
-    def run_id(self) -> str:
-        return self.agent_id or self.session_id
-
-    @property
-    def parent(self) -> str | None:
-        return self.session_id if self.agent_id else None
-
-    @property
-    def report(self) -> str:
-        return self.last_assistant_message or ""
 
     def attended(self) -> bool:
         if self.transcript_path is None:

@@ -11,20 +11,9 @@ from unstuck.agents.reader.decoding import Outline
 from unstuck.agents.reader.meter import Usage
 from unstuck.agents.reader.tasks import folder_in, task_in
 from unstuck.agents.unwrapping import Answer, Result, is_ours
-from unstuck.agents.values import Args, Content, Time, args_of, text_of
+from unstuck.agents.values import Args, Block, Time, args_of, text_of
 
 NAME = "messages"
-
-
-class _Block(Struct):
-    type: str = ""
-    text: str | None = None
-    id: str | None = None
-    name: str | None = None
-    input: Any = None
-    tool_use_id: str | None = None
-    content: Content = None
-    is_error: bool | None = None
 
 
 class _Function(Struct):
@@ -62,17 +51,17 @@ class _Extra(Struct):
 
 class ChatMessage(Struct):
     role: str | None = None
-    content: str | list[_Block | str] | dict[str, Any] | None = None
+    content: str | list[Block | str] | dict[str, Any] | None = None
     tool_calls: list[_ToolCall] | None = None
     function_call: _Function | None = None
     tool_call_id: str | None = None
     extra: _Extra | None = None
 
-    def blocks(self) -> list[_Block]:
+    def blocks(self) -> list[Block]:
         if isinstance(self.content, dict):
-            return [_Block("text", msgspec.json.encode(self.content).decode())]
+            return [Block("text", msgspec.json.encode(self.content).decode())]
         blocks = self.content if isinstance(self.content, list) else [self.content or ""]
-        return [_Block("text", block) if isinstance(block, str) else block for block in blocks]
+        return [Block("text", block) if isinstance(block, str) else block for block in blocks]
 
     def text(self) -> str:
         return "\n".join(block.text for block in self.blocks() if block.text)

@@ -11,6 +11,7 @@ from unstuck.core.evidence.actions import action_of, edits_in_diff
 from unstuck.core.evidence.actions.action import Check
 from unstuck.core.evidence.awaited_logs import AwaitedLogs
 from unstuck.core.evidence.changes import change_of
+from unstuck.core.evidence.changes.roles import same_file
 from unstuck.core.evidence.facts import Facts, facts_of
 from unstuck.core.evidence.known_noise import KnownNoise
 from unstuck.core.progress.attempts import is_baseline
@@ -163,7 +164,7 @@ class Progress(Struct, omit_defaults=True):
         if facts.step.diff:
             told = {move.path for move in self.work.since(self.last_tree)} | {each.path for each in facts.changes}
             told -= self.work.sketched
-            edits = (edit for edit in edits_in_diff(facts.step.diff) if not any(_same_file(edit.path, p) for p in told))
+            edits = (edit for edit in edits_in_diff(facts.step.diff) if not any(same_file(edit.path, p) for p in told))
             facts = replace(facts, changes=facts.changes + tuple(map(change_of, edits)))
         if facts.step.tree:
             self.last_tree = self.steps + 1
@@ -276,7 +277,3 @@ def _quoted(result: CommandResult) -> CommandResult:
     if not isinstance(result, _Unquoted):
         return result
     return replace(CommandResult(**asdict(result)), command=quote(result.command))
-
-
-def _same_file(relative: str, other: str) -> bool:
-    return f"/{other}".endswith(f"/{relative}") or (bool(other) and relative.endswith(f"/{other}"))
