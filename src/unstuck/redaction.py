@@ -3,6 +3,7 @@
 import re
 
 from unstuck.credentials import holds_credentials
+from unstuck.hints import Hints
 from unstuck.patterns import pattern
 
 REDACTED = "[redacted]"
@@ -168,13 +169,14 @@ _SHAPES: dict[str, tuple[tuple[str, ...], re.Pattern[str]]] = {
         ),
     ),
 }
-_HINTED_SHAPES = [(hint, shape) for hints, shape in _SHAPES.values() for hint in hints]
 
 # Secrets that only their name gives away.
 _NAME_HINTS = (
     *("secret", "token", "pass", "pwd", "psk", "salt", "credential", "auth=", "auth:", 'auth"'),
     *("_key", "-key", "apikey", "accesskey", "privatekey", "accountkey", "masterkey"),
 )
+_BY_NAME = "named secret"
+_HINTS = Hints({kind: hints for kind, (hints, _) in _SHAPES.items()} | {_BY_NAME: _NAME_HINTS})
 _BARE = r"[^\s'\"`\\,;&(){}\[\]<>]"
 _REST_OF_VALUE = pattern(f"{_BARE}*")
 # A variable's value ends only at a space. Before that, `;` or `&&` may start the next command.
@@ -230,12 +232,8 @@ def redact(text: str) -> str:
     lowered = text.lower()
     if ":" in text:
         text = _LINE_OF_A_FILE.sub(_without_credentials, text)
-    for shape in dict.fromkeys([shape for hint, shape in _HINTED_SHAPES if hint in lowered]):
-        text = shape.sub(rf"\1{REDACTED}", text)
-    for hint in _NAME_HINTS:
-        if hint in lowered:
-            text = _without_named_secrets(text)
-            break
+    for kind in _HINTS.names_for(lowered):
+        text = _without_named_secrets(text) if kind == _BY_NAME else _SHAPES[kind][1].sub(rf"\1{REDACTED}", text)
     may_be_random = text != lowered and _UNBROKEN in text.encode("ascii", "replace").translate(_LETTERS_AND_DIGITS)
     return _LONG_WORD.sub(_without_randomness, text) if may_be_random else text
 

@@ -39,19 +39,28 @@ class Feed:
         """The events that this line completes, each with the name of its run."""
         check_size(len(line))
         if line and not line.isspace():
-            if self.broken:
+            self.add(line)
+        return self.take()
+
+    def add(self, line: bytes) -> None:
+        """Reads a line that is neither blank nor too long, and keeps its events until they are taken."""
+        if self.broken:
+            self._note(self.count, "it is not valid JSON")
+        self.count += 1
+        try:
+            is_valid = self._read_mending(line)
+            self.broken = not is_valid and is_cut_short(line.rstrip())
+            if not (is_valid or self.broken):
                 self._note(self.count, "it is not valid JSON")
-            self.count += 1
-            try:
-                is_valid = self._read_mending(line)
-                self.broken = not is_valid and is_cut_short(line.rstrip())
-                if not (is_valid or self.broken):
-                    self._note(self.count, "it is not valid JSON")
-            except RecursionError:
-                raise UnstuckError("a record is nested too deep") from None
-            if not (self._runs.coverage.steps or self.broken):
-                self._runs.coverage.hold(line)
-        return self._take()
+        except RecursionError:
+            raise UnstuckError("a record is nested too deep") from None
+        if not (self._runs.coverage.steps or self.broken):
+            self._runs.coverage.hold(line)
+
+    def take(self) -> Events:
+        events = self._runs.events.copy()
+        self._runs.events.clear()
+        return events
 
     def meter_of(self, run: str) -> Meter:
         return self._runs[run].meter
@@ -64,7 +73,7 @@ class Feed:
             run.abandon_calls()
         if self.format:
             self._runs.coverage.check(self.format.NAME)
-        return self._take()
+        return self.take()
 
     def _read_mending(self, line: bytes) -> bool:
         try:
@@ -120,8 +129,3 @@ class Feed:
     def _note(self, number: int, reason: str) -> None:
         self.damage.records += 1
         self.damage.first = self.damage.first or f"record {number}: {reason}"
-
-    def _take(self) -> Events:
-        events = self._runs.events.copy()
-        self._runs.events.clear()
-        return events

@@ -45,6 +45,7 @@ def read_stream(stream: BufferedIOBase) -> Recording:
 
 
 def read_lines(lines: Iterator[bytes]) -> Recording:
+    """The lines are as `lines_of` gives them."""
     first = next(lines, None)
     if first is None:
         raise NotARunError("it is empty")
@@ -56,14 +57,14 @@ def read_lines(lines: Iterator[bytes]) -> Recording:
     if second.rstrip() == b"{" and not opens_json(first):
         # A program's notice, before the document that it prints.
         first, second = second, next(lines, b"")
-    lines = chain([first, second], lines)
+    lines = chain([first, second] if second else [first], lines)
     return _recognised(iter([_joined(lines)]) if _is_spread(first, second) else lines)
 
 
 def _recognised(lines: Iterator[bytes]) -> Recording:
     feed = Feed()
     line = b""
-    for line in filter(None, islice(lines, _LINES_TO_RECOGNISE)):
+    for line in islice(lines, _LINES_TO_RECOGNISE):
         first = feed.feed(line)
         if feed.format:
             return Recording(feed.format.NAME, _events(feed, first, lines), feed.damage, feed.meter_of)
@@ -73,14 +74,15 @@ def _recognised(lines: Iterator[bytes]) -> Recording:
 
 
 def _events(feed: Feed, first: Events, lines: Iterator[bytes]) -> Iterator[tuple[str, Event]]:
-    events, size = first, 0
+    yield from first
+    size = 0
     for line in lines:
-        events += feed.feed(line)
+        feed.add(line)
         size += len(line)
         if size > _READ_AHEAD_BYTES:
-            yield from events
-            events, size = [], 0
-    yield from events + feed.close()
+            yield from feed.take()
+            size = 0
+    yield from feed.close()
 
 
 def _closing(events: Iterator[tuple[str, Event]], stack: ExitStack) -> Iterator[tuple[str, Event]]:

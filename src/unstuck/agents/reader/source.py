@@ -41,28 +41,21 @@ class _Compressed:
 
 def lines_of(stream: BufferedIOBase, start: bytes = b"") -> Iterator[bytes]:
     """Every line that is not blank, without its line feed. `start` has been read from the stream already."""
-    unfinished: list[bytes] = []
-    size = 0
+    unfinished = bytearray()
     for chunk in _chunks(stream, start):
-        first, *rest = _split(chunk)
-        unfinished.append(first)
-        size += len(first)
-        check_size(size)
-        if rest:
-            line = b"".join(unfinished)
-            unfinished, size = [rest[-1]], len(rest[-1])
-            yield from (each for each in (line, *rest[:-1]) if each and not each.isspace())
-    if (line := b"".join(unfinished)) and not line.isspace():
-        yield line
-
-
-def _split(chunk: bytes) -> Iterator[bytes]:
-    """As `bytes.split`, which is several times slower than `find` where lines are long."""
-    start = 0
-    while (end := chunk.find(b"\n", start)) >= 0:
-        yield chunk[start:end]
-        start = end + 1
-    yield chunk[start:]
+        position = 0
+        # Where lines are long, `find` is several times quicker than `split`.
+        while (end := chunk.find(b"\n", position)) >= 0:
+            line, position = chunk[position:end], end + 1
+            if unfinished:
+                check_size(len(unfinished) + len(line))
+                line, unfinished = b"".join((unfinished, line)), bytearray()
+            if line and not line.isspace():
+                yield line
+        unfinished += chunk[position:]
+        check_size(len(unfinished))
+    if unfinished and not unfinished.isspace():
+        yield bytes(unfinished)
 
 
 def check_size(record_bytes: int) -> None:

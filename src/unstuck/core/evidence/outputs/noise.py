@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from unstuck.hints import Hints
 from unstuck.patterns import pattern
 from unstuck.quoting import without_escapes
 
@@ -86,6 +87,7 @@ _NOISES = {
         r"\1<id>",
     ),
 }
+_HINTS = Hints({name: noise.shapes for name, noise in _NOISES.items()})
 _UUID = pattern(r"[0-9a-fA-F][0-9a-fA-F]{7}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _HASH = pattern(r"[0-9a-f](?<![0-9A-Za-z][0-9a-f])(?<!\d\.\d)[0-9a-f]{6,}+(?![0-9A-Za-z])")
 _ELEMENT_REF = pattern(r"\[ref[=_]\w{1,20}\]|uid=\d{1,9}_\d{1,9}")
@@ -104,11 +106,8 @@ def mask(text: str) -> str:
     hex_shape = encoded.translate(_HEX_AS_ZERO)
     if b"0000-0000-0000" in hex_shape:
         text = _UUID.sub("<id>", text)
-    for noise in _NOISES.values():
-        for needed in noise.shapes:
-            if needed in shape:
-                text = noise.found_by.sub(noise.becomes, text)
-                break
+    for name in _HINTS.names_for(shape):
+        text = _NOISES[name].found_by.sub(_NOISES[name].becomes, text)
     return _HASH.sub(_masked_hash, text) if b"0000000" in hex_shape else text
 
 

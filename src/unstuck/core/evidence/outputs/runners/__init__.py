@@ -7,6 +7,7 @@ from typing import cast
 
 from unstuck.core.evidence.outputs.failures import distinct
 from unstuck.core.evidence.outputs.outcome import Failure, Outcome
+from unstuck.hints import Hints
 
 RUNNERS: dict[str, tuple[str, ...]] = {
     "pytest": (
@@ -69,6 +70,7 @@ CRASHES: dict[str, tuple[str, ...]] = {
     "ruby_trace": (":in ",),
     "panic": ("panic", "fatal error: "),
 }
+_RUNNER_HINTS, _CRASH_HINTS = Hints(RUNNERS), Hints(CRASHES)
 
 
 def report_in(text: str, program: str = "") -> Outcome | None:
@@ -78,7 +80,7 @@ def report_in(text: str, program: str = "") -> Outcome | None:
     """
     if program in _ALONE and (report := _reader(program)(text)) and (report.ok or report.failures):
         return report
-    reports = [report for name in _hinted(RUNNERS, text) if (report := _reader(name)(text))]
+    reports = [report for name in _RUNNER_HINTS.names_for(text) if (report := _reader(name)(text))]
     enclosed = [_ENCLOSES[report.runner] for report in reports if report.runner in _ENCLOSES]
     reports = [report for report in reports if report.runner not in enclosed]
     if len(reports) < 2:
@@ -105,20 +107,10 @@ def homemade_report_in(text: str) -> Outcome | None:
 
 def crash_in(text: str) -> Failure | None:
     """The uncaught exception or panic that the output shows."""
-    for name in _hinted(CRASHES, text):
+    for name in _CRASH_HINTS.names_for(text):
         if report := _reader(name)(text):
             return report.failures[0]
     return None
-
-
-def _hinted(table: dict[str, tuple[str, ...]], text: str) -> list[str]:
-    names = []
-    for name, hints in table.items():
-        for hint in hints:
-            if hint in text:
-                names.append(name)
-                break
-    return names
 
 
 @cache
