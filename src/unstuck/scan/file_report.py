@@ -1,8 +1,9 @@
 """Scans one file or row. Bad input gives a report that says so, and never an exception."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from io import BufferedIOBase
 from typing import cast
 
@@ -74,6 +75,20 @@ def _open(source: Source) -> AbstractContextManager[BufferedIOBase]:
     return urls.open_url(source.path) if urls.is_url(source.path) else open_run(source.location)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A step leaves no cycles behind, so the collector would find nothing until the run has ended."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
 def _report(source: Source, read: Callable[[], Recording], options: Options) -> FileReport:
     try:
         recording = read()

@@ -207,5 +207,11 @@ class _UnsavedEdit:
 
         return diff_of(self._change, 400)
 
-    is_probe = Move.is_probe
+    @cached_property
+    def is_probe(self) -> bool:
+        from unstuck.core.evidence.changes.traits import is_diagnostic
+
+        # The first test settles most edits, far sooner than working out all their traits.
+        return is_diagnostic(self._change) and "diagnostic" in self.traits
+
     pares_down = Move.pares_down

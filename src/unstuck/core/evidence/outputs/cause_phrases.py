@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from unstuck.causes import Cause
+from unstuck.hints import Hints
 from unstuck.patterns import pattern
 
 # What an assertion quotes is the test's data: `assert 403 == 200` is wrong behaviour, not a denial.
@@ -69,6 +70,7 @@ PHRASES: dict[Cause, tuple[str, ...]] = {
         *("is not installed", "directory not found", "not a valid statement separator"),
     ),
 }
+_HINTS = Hints(PHRASES)
 _STATUS_CAUSES: dict[str, Cause] = {"401": "permission-denied", "403": "permission-denied", "429": "network"}
 _HTTP_STATUS = pattern(
     r"(?:http(?:/[\d.]{1,3})?(?: ?error)?|status(?:[ _]?code)?|returned error|error code)[:= ]{1,2}(40[13]|429|5\d\d)\b"
@@ -143,11 +145,7 @@ def cause_of(error: str, otherwise: Cause = "unknown") -> Cause:
         return "tool-error"
     if ("40" in words or "429" in words or "50" in words) and (status := _HTTP_STATUS.search(words)):
         return _STATUS_CAUSES.get(status[1], "network")
-    for cause, phrases in PHRASES.items():
-        for phrase in phrases:
-            if phrase in words:
-                return cause
-    return otherwise
+    return next(iter(_HINTS.names_for(words)), otherwise)
 
 
 def shared_fault(error: str) -> str | None:
