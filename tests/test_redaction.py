@@ -262,6 +262,12 @@ def test_a_random_value_goes_under_a_doubtful_name_too(place):
     assert redact(place.format(RANDOM)) == place.format(REDACTED)
 
 
+@pytest.mark.parametrize("name", ["auth", "encryptionKey", "signingKey", "licenseKey", "appKey", "key-data", "DB_PASS"])
+@pytest.mark.parametrize("place", ["{} = '{}'", "{{'{}': '{}'}}", "{}: {}", "3 passed\n{}={}"])
+def test_a_short_random_value_goes_by_its_name_alone(name, place):
+    assert redact(place.format(name, RANDOM[:10])) == place.format(name, REDACTED)
+
+
 @pytest.mark.parametrize("place", A_HEXADECIMAL_VALUE_HERE)
 def test_a_value_that_could_be_a_checksum_goes_by_its_place(place):
     assert redact(place.format(HEXADECIMAL)) == place.format(REDACTED)

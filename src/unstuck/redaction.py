@@ -171,9 +171,11 @@ _SHAPES: dict[str, tuple[tuple[str, ...], re.Pattern[str]]] = {
 }
 
 # Secrets that only their name gives away.
+_KINDS_OF_KEY = ("encryption", "signing", "license", "master", "app", "subscription")
 _NAME_HINTS = (
-    *("secret", "token", "pass", "pwd", "psk", "salt", "credential", "auth=", "auth:", 'auth"'),
-    *("_key", "-key", "apikey", "accesskey", "privatekey", "accountkey", "masterkey"),
+    *("secret", "token", "pass", "pwd", "psk", "salt", "credential", "_key", "-key", "key-data"),
+    *(f"auth{link}" for link in "=: \t'\"]\\"),
+    *(f"{kind}key" for kind in ("api", "access", "private", "account", *_KINDS_OF_KEY)),
 )
 _BY_NAME = "named secret"
 _HINTS = Hints({kind: hints for kind, (hints, _) in _SHAPES.items()} | {_BY_NAME: _NAME_HINTS})
@@ -195,8 +197,8 @@ _SECRET_NAME = pattern(
 # Lexers have tokens too, and tables have keys, so under these names a value must look made up by a machine.
 _DOUBTFUL_NAME = pattern(
     r"(?i)(?:token|credentials?|(?:^|[_-])(?:auth|psk|salt|(?-i:pwd|pass))|[_-]pass|requirepass|secret_?string|"
-    r"(?-i:[A-Z]_KEY)|(?:encryption|signing|license|master|app"
-    r"|subscription)[_-]?key)$|(?-i:(?:SECRET|PASSWORD|API_KEY|TOKEN)_(?!.*(?:ID|NAME|FILE|PATH|URL|TYPE|TTL)$)[A-Z_]+$)"
+    rf"(?-i:[A-Z]_KEY)|(?:{'|'.join(_KINDS_OF_KEY)})[_-]?key)$"
+    r"|(?-i:(?:SECRET|PASSWORD|API_KEY|TOKEN)_(?!.*(?:ID|NAME|FILE|PATH|URL|TYPE|TTL)$)[A-Z_]+$)"
 )
 _LOOKS_RANDOM = pattern(r"(?=.*\d)(?=.*[A-Za-z])\S{6,}|(?=.*[a-z])(?=(?:.*?[A-Z]){2})[A-Za-z+/=]{24,}")
 _STANDS_FOR_A_VALUE = pattern(
@@ -232,7 +234,8 @@ def redact(text: str) -> str:
     lowered = text.lower()
     if ":" in text:
         text = _LINE_OF_A_FILE.sub(_without_credentials, text)
-    for kind in _HINTS.names_for(lowered):
+    # Nearly every test run says "passed", which would otherwise be taken for a hint of a password.
+    for kind in _HINTS.names_for(lowered.replace("passed", " ")):
         text = _without_named_secrets(text) if kind == _BY_NAME else _SHAPES[kind][1].sub(rf"\1{REDACTED}", text)
     may_be_random = text != lowered and _UNBROKEN in text.encode("ascii", "replace").translate(_LETTERS_AND_DIGITS)
     return _LONG_WORD.sub(_without_randomness, text) if may_be_random else text
