@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import ExitStack, suppress
 
 from unstuck.credentials import holds_credentials
-from unstuck.state.workspace.files import EXECUTABLE, PLAIN, Version, parents
+from unstuck.state.workspace.files import EXECUTABLE, PLAIN, Version, object_id, parents
 from unstuck.state.workspace.git import Git, GitError
 from unstuck.state.workspace.objects import keep_object
 from unstuck.state.workspace.storage import make_folder, names_in
@@ -39,13 +39,17 @@ def borrow_unchanged(
         sizes = vault.sizes({files[path].blob for path in converted}, objects) if converted else {}
         for path in filtered | {path for path in converted if sizes.get(files[path].blob) != listed[path].st_size}:
             del files[path]
-        missing = _link_loose(objects, vault, (version.blob for version in files.values()))
+        tree, trees = _trees_of(files)
+        missing = _link_loose(objects, vault, [*trees, *(version.blob for version in files.values())])
+        for name in missing.intersection(trees):
+            keep_object(vault.path, b"tree", trees[name])
+            missing.remove(name)
         # A pack comes whole, so it would bring along a committed file that must stay out of checkpoints.
         if missing and is_clean and _link_packs(objects, vault):
             missing -= vault.sizes(missing).keys()
         if missing:
             vault.copy(missing, objects)
-        return _write_folders(vault, files), files
+        return tree, files
     except (GitError, FileNotFoundError, ValueError):  # Every file can still be read.
         return None, {}
 
@@ -75,11 +79,11 @@ def _stored_differently(git: Git, paths: Collection[bytes]) -> tuple[set[bytes],
     return filtered, {path for path, name in attributes if name in _CONVERSIONS}
 
 
-def _link_loose(objects: str, vault: Vault, blobs: Iterable[str]) -> set[str]:
-    """Gives the blobs that could not be linked."""
+def _link_loose(objects: str, vault: Vault, wanted: Iterable[str]) -> set[str]:
+    """Gives the objects that could not be linked."""
     by_folder = defaultdict(set)
-    for blob in blobs:
-        by_folder[blob[:2]].add(blob[2:])
+    for name in wanted:
+        by_folder[name[:2]].add(name[2:])
     missing = set()
     for first, names in by_folder.items():
         linked = _link(os.path.join(objects, first), os.path.join(vault.path, "objects", first), names)
@@ -97,27 +101,36 @@ def _link(source: str, target: str, names: set[str]) -> set[str]:
     """Gives those that are now linked."""
     linked = set()
     with suppress(OSError), ExitStack() as opened:  # There is no such folder, or it is on another disk.
-        present = names.intersection(os.listdir(source))
-        make_folder(target)
         opened.callback(os.close, here := os.open(source, os.O_RDONLY))
+        make_folder(target)
         opened.callback(os.close, there := os.open(target, os.O_RDONLY))
-        for name in present:
-            os.link(name, name, src_dir_fd=here, dst_dir_fd=there)
-            linked.add(name)
+        waiting = set(names)
+        while waiting:
+            try:
+                os.link(name := waiting.pop(), name, src_dir_fd=here, dst_dir_fd=there)
+                linked.add(name)
+            except FileNotFoundError:
+                # Where one has been packed, most have. Listing the folder is then quicker than trying each.
+                waiting.intersection_update(os.listdir(source))
     return linked
 
 
-def _write_folders(vault: Vault, files: Mapping[bytes, Version]) -> str:
-    """Git would look up each blob as it made the trees, which costs more than all the rest of a checkpoint."""
+def _trees_of(files: Mapping[bytes, Version]) -> tuple[str, dict[str, bytes]]:
+    """The id of the whole tree, and the content of each folder's tree by its id.
+
+    Git would look up each blob as it made the trees, which costs more than all the rest of a checkpoint.
+    """
     folders: dict[bytes, dict[bytes, bytes]] = defaultdict(dict)
     for path, version in files.items():
         folder, _, name = path.rpartition(b"/")
         folders[folder][name] = b"%o %s\0%s" % (version.mode, name, bytes.fromhex(version.blob))
-    tree = ""
+    tree, trees = "", {}
     for folder in sorted({b"", *folders, *(above for each in folders for above in parents(each))}, reverse=True):
         entries = folders[folder]
-        tree = keep_object(vault.path, b"tree", b"".join(map(entries.__getitem__, sorted(entries))))
+        content = b"".join(map(entries.__getitem__, sorted(entries)))
+        tree = object_id(b"tree", content)
+        trees[tree] = content
         above, _, name = folder.rpartition(b"/")
         # Git sorts a folder as if its name ended in a slash.
         folders[above][name + b"/"] = b"40000 %s\0%s" % (name, bytes.fromhex(tree))
-    return tree
+    return tree, trees

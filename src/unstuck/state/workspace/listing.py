@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from unstuck.state.config import state_folder
 from unstuck.state.workspace.files import Files
@@ -51,7 +51,7 @@ class Listing:
         except GitError:
             self.unseen.add(path)
 
-    def _names(self, prefix: bytes) -> set[bytes]:
+    def _names(self, prefix: bytes) -> Set[bytes]:
         folder = self._files.place(prefix)
         git = Git(folder, self._deadline)
         try:
@@ -65,7 +65,7 @@ class Listing:
             self.in_git = False
             git = Git(folder, self._deadline, variables=self._spare)
             names = _list(git)
-        ignored = _list(git, "--ignored", "--directory")
+        ignored = set(_list(git, "--ignored", "--directory"))
         if _overlooks_untracked_folders(git.output("version")):
             folders = _list(git, "--directory") - names - {b"."}
             ignored |= _list(git, "--ignored", paths=sorted(folders)) if folders else set()
@@ -82,6 +82,7 @@ def _overlooks_untracked_folders(version: bytes) -> bool:
     return (int(major), int(minor)) < (2, 32)
 
 
-def _list(git: Git, *options: str, paths: Sequence[bytes] = ()) -> set[bytes]:
+def _list(git: Git, *options: str, paths: Sequence[bytes] = ()) -> Set[bytes]:
+    """In git's order: a large tree is read sooner folder by folder."""
     listed = git.output("ls-files", "-z", "--others", *options, *_RULES, "--", *paths)
-    return {name.rstrip(b"/") for name in listed.split(b"\0")[:-1]}
+    return dict.fromkeys(name.rstrip(b"/") for name in listed.split(b"\0")[:-1]).keys()

@@ -71,7 +71,7 @@ class Recorder:
         new = self._new
         new.unseen = unseen
         head = commits.head(self._root, self._deadline)
-        for path in list(filter(_is_never_copied, listed.keys() - self._old.files.keys())):
+        for path in [path for path in listed if path not in self._old.files and _is_never_copied(path)]:
             del listed[path]
             unseen.add(path)
         base = new.tree
