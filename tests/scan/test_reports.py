@@ -1,3 +1,5 @@
+import gc
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -99,3 +101,14 @@ def test_a_file_cut_at_any_byte_gives_the_start_of_its_findings(stretches, recor
     assert whole["findings"]
     assert part["findings"] == whole["findings"][: len(part["findings"])]
     assert all(each in part["findings"] for each in whole["findings"] if each["step"] < part["steps"])
+
+
+def test_a_scan_leaves_the_collector_as_it_found_it():
+    scanned(stuck())
+    assert gc.isenabled()
+    gc.disable()
+    try:
+        scanned(stuck())
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
