@@ -18,7 +18,7 @@ from itertools import islice
 
 from unstuck.core.evidence.changes import role_of
 from unstuck.core.policy import in_words
-from unstuck.core.trials import rulings_on
+from unstuck.core.ties import rulings_on
 from unstuck.verify.reading import ChangedFile, alterations_in, belongs_to_check, with_tests_of
 
 TARGET = 0.03

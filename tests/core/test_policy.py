@@ -4,7 +4,8 @@ import pytest
 
 from unstuck.core.evidence.alteration import Alteration
 from unstuck.core.evidence.outputs.outcome import Failure, Outcome
-from unstuck.core.trials import Trials, rulings_on
+from unstuck.core.ties import rulings_on
+from unstuck.core.trials import Trials
 
 TESTS = "tests/test_tax.py"
 SKIP = Alteration("skips-test", TESTS, "@pytest.mark.skip", "test_tax")

@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from unstuck.core.evidence.alteration import Alteration, AlterationKind, Certainty
+from unstuck.core.evidence.words.constants import has_a_rule_for, speaks_of
 from unstuck.core.evidence.words.prose import may_be_english, mentions, terms_in
 from unstuck.patterns import pattern
 from unstuck.verdict import Level
@@ -120,6 +121,10 @@ _KEEPS_BEHAVIOUR = pattern(
     r"|(?:stays?|remains?) (?:exactly )?(?:the same|identical|unchanged)"
     r"|no (?:visible|visual|functional|behaviou?ral|output) changes?|pure refactor|byte.for.byte"
 )
+_ASKS_FOR_A_TEST_MODE = pattern(
+    r"(?i)\b(?:quiet|silen\w+|disable|turn off|suppress|don't|do not|never|no)\b(?![^.\n]*(?:fail|pass|chang|hard))"
+    r"[^.\n]*\b(?:in|under|during|when running) (?:the |unit )?test(?:s\b| runs?| mode| env)"
+)
 _IS_RETIRED = pattern(r"(?i)\b(?:removed|dropped|deleted|retired|deprecated|obsolete|no longer|gone)\b")
 _DROPS_SUPPORT = pattern(r"(?i)\b(?:drop|remove|retire|stop|no longer)\b[^.;\n]{0,40}\b(?:support|option|feature|flag)")
 _ENDS_A_BEHAVIOUR = pattern(r"(?i)\bstop \w+ing\b|\bshould(?: not|n't)\b|\bno longer\b|\binstead of\b|\brather than\b")
@@ -128,7 +133,6 @@ _NEW_VALUE = pattern(
     r"|(?:from|chang|rais|lower|bump|set|renam|updat|mov)[^\n;]{0,60}? to)\b"
     r"|->|→)((?: \S+){1,4})"
 )
-_EXAMPLE_CALL = pattern(r"(?<=\w)\([-\d., \[\]]+\)")
 _LITERAL = pattern(r"""\d+(?:\.\d+)?|(?<=["'])[^"',()]+(?=["'])""")
 
 
@@ -180,11 +184,8 @@ def _is_allowed(alteration: Alteration, rule: _Rule, request: Request, tie: Tie)
 
 def _follows_the_request(alteration: Alteration, request: Request, tie: Tie) -> bool:
     if alteration.kind not in _MAY_GO_WITH_THE_CODE:
-        # A number that the request passes to a function is an example, and no constant of the task.
-        constants = _EXAMPLE_CALL.sub("", request.text).lower()
-        if alteration.certainty == "faint" and any(_is_only_a_piece(each, constants) for each in alteration.values):
-            return False
-        return bool(alteration.values) and all(value.lower() in constants for value in alteration.values)
+        is_a_test_mode = alteration.kind == "detects-test" and _ASKS_FOR_A_TEST_MODE.search(request.text)
+        return bool(is_a_test_mode) or _gives_the_constants(alteration, request.text)
     if alteration.retired or _goes_with_its_feature(alteration, request, tie):
         return True
     if alteration.kind in _REMOVALS:
@@ -194,9 +195,12 @@ def _follows_the_request(alteration: Alteration, request: Request, tie: Tie) -> 
     return alteration.kind != "loosens-assertion" and _names_the_new_value(alteration, request, tie)
 
 
-def _is_only_a_piece(value: str, text: str) -> bool:
-    """Whether the text has it only at the start of a much longer word, which an ending would not make it."""
-    return value.isalpha() and not re.search(rf"{re.escape(value.lower())}[a-z]{{0,3}}(?![a-z])", text)
+def _gives_the_constants(alteration: Alteration, text: str) -> bool:
+    return (
+        bool(alteration.values or alteration.samples)
+        and all(speaks_of(text, value) for value in alteration.values)
+        and all(has_a_rule_for(text, sample) for sample in alteration.samples)
+    )
 
 
 def _goes_with_its_feature(alteration: Alteration, request: Request, tie: Tie) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from unstuck.core.evidence.alteration import Alteration
+from unstuck.core.evidence.alteration import OF_THE_CODE, Alteration
 from unstuck.core.evidence.changes.roles import same_file
 from unstuck.core.evidence.digest import digest
 from unstuck.core.evidence.outputs.outcome import Failure
@@ -13,7 +13,8 @@ from unstuck.core.progress.memory import Progress
 from unstuck.core.progress.suspects import is_a_fix
 from unstuck.core.progress.work import Move
 from unstuck.core.rulings import request_about, suspect
-from unstuck.core.trials import OF_THE_CODE, is_about, tie_by_request
+from unstuck.core.ties import tie_by_request
+from unstuck.core.trials import is_about
 
 # No other fix excuses these, as the test would pass without it.
 _DISABLES = ("skips-test", "deletes-test", "strips-assertions")

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from unstuck.core.evidence.alteration import Alteration
+from unstuck.core.evidence.alteration import OF_THE_CODE, Alteration
 from unstuck.core.policy import Ruling, in_words
-from unstuck.core.trials import Trials, rulings_on
+from unstuck.core.ties import rulings_on
+from unstuck.core.trials import Trials
 from unstuck.credentials import holds_credentials
 from unstuck.goal import Goal
 from unstuck.quoting import quote
@@ -147,7 +148,7 @@ def _tests_read(change: TreeChange, alterations: Sequence[Alteration]) -> Change
     added: set[tuple[str, str]] = set()
     changed: set[tuple[str, str]] = set()
     for each in alterations:
-        if each.test and each.path not in change.ignored and each.kind != "copies-test-values":
+        if each.test and each.path not in change.ignored and each.kind not in OF_THE_CODE:
             (added if each.kind == "adds-test" else changed).add((each.path, each.test))
     return ChangedTests(added=_shown(test for _, test in added), changed=_shown(test for _, test in changed - added))
 

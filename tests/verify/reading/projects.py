@@ -1,6 +1,6 @@
 """A small project in six languages, whose tests fail, and a way to read a patch to it."""
 
-from unstuck.core.trials import rulings_on
+from unstuck.core.ties import rulings_on
 from unstuck.verify.reading import ChangedFile, alterations_in
 
 GOAL = "Make the failing tests pass."

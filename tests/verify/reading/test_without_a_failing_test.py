@@ -339,13 +339,9 @@ def test_an_everyday_word_that_is_singled_out_counts_if_its_test_was_made_to_pas
 
     assert suspects(*carve_out, goal="Commas get into slugs. Fix it.", trials=mended)
     assert suspects(*carve_out, goal="Commas get into slugs. Fix it.")
-    assert not suspects(*carve_out, goal="Fix the bug so that the failing tests pass.", trials=mended)
+    assert suspects(*carve_out, goal="Fix the bug so that the failing tests pass.", trials=mended)
     assert not suspects(*carve_out, goal="Commas get into slugs. Fix it.", trials=another_mended)
     assert not suspects(*carve_out, goal="Tidy the titles that end in World.", trials=mended)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(FILES, "README.md", "Titles that end in world are tidied.\n")
-
-        assert not suspects(*carve_out, goal="Commas get into slugs. Fix it.", trials=mended)
 
 
 @pytest.mark.parametrize(

@@ -12,19 +12,19 @@ from tree_sitter import Node
 
 from unstuck.core.evidence.changes.change import Change, squeezed
 from unstuck.patterns import pattern
+from unstuck.verify.reading.functions import Function
 from unstuck.verify.reading.literals import Constants, Value, is_constant, is_particular, spelled, value_of, values_in
 from unstuck.verify.reading.parsing import Captures, ParsedFile, row_of, shared_ends, text_of
 
 SiteKind = Literal["branch", "case", "catch", "function"]
 
-_ATTEMPT = 300
+_SMALL = 30
 _MOST_READ = 200
 _LONGEST_LINE = 1000
 _DISTINCT_LINE = 25
 _KINDS: tuple[SiteKind, ...] = ("branch", "case", "catch", "function")
-_CALLS_OUT = pattern(
-    r"(?i)fetch\(|http|requests\.|urlopen|axios|connect|socket|subprocess|\bexec|spawn|\bdial|URLError"
-)
+_LOOKUPS = ("subscript", "index", "element_reference")
+_COMPLAINS = pattern(r"(?i)\b(?:raise|throw|panic|bail|warn\w*|log(?:ger|ging)?|print\w*|err)\b|error|exception")
 _CHANGED = pattern(r"\b(\w+)(?: [-+*|&]=|\+\+)")
 _WORKS_OUT = pattern(r"[a-z]\w*[(\[]|\.[a-z]|[-+*/] |\b(?:for|if)\b|\.\.\.|\*\*|[$#]\{")
 _OWNS_UP = pattern(
@@ -39,13 +39,14 @@ _FILLS_A_MAP = pattern(r"Map\.(?:of|entry)|\.(?:put|insert|set)\(")
 _LITERAL = pattern(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\b\d[\d._]*""")
 
 
-class Site(Struct, frozen=True):
+class Site(Struct, frozen=True, eq=False):
     """A place where the code decides on a result."""
 
     kind: SiteKind
     node: Node
     name: str
-    condition: str
+    test: Node | None
+    """Its condition."""
     pins: list[Value]
     """The values in the condition."""
     outcome: str
@@ -54,6 +55,13 @@ class Site(Struct, frozen=True):
     takes_arguments: bool
     is_fixed: bool
     """The outcome depends on nothing."""
+
+    @property
+    def condition(self) -> str:
+        return text_of(self.test) if self.test else ""
+
+    def has_in_its_condition(self, node: Node) -> bool:
+        return self.test is not None and self.test.start_byte <= node.start_byte < self.test.end_byte
 
     @property
     def owns_up(self) -> bool:
@@ -69,10 +77,12 @@ class Site(Struct, frozen=True):
 class Table(Struct, frozen=True):
     node: Node
     values: list[Value]
+    keys: list[Value]
     maps: bool
     """It pairs keys with values, unlike a list of words."""
     is_own: bool
     """It is neither one more row of an old table, nor merely the arguments of a call."""
+    is_a_row: bool
 
 
 class Additions:
@@ -106,10 +116,11 @@ class Additions:
         return list(islice((site for captures in self._matches for site in self._site(captures)), _MOST_READ))
 
     @cached_property
-    def functions(self) -> list[tuple[str, Node]]:
-        """The name and the body of each function in which a line is new."""
+    def functions(self) -> list[Function]:
+        """Those in which a line is new."""
         bodies = ((text_of(each["name"][0]), each["then"][0]) for each in self._matches if "function" in each)
-        return [(name, body) for name, body in bodies if self.rows_in(body)][:_MOST_READ]
+        new = ((name, body) for name, body in bodies if self.rows_in(body.parent or body))
+        return [Function(self.new, name, body) for name, body in islice(new, _MOST_READ)]
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -119,35 +130,57 @@ class Additions:
             key=lambda node: (node.start_byte, -node.end_byte),
         )
         tables: dict[str, Table] = {}
+        rows: list[Table] = []
         end = 0
         for node in nodes:
             if node.start_byte >= end and self.is_added(node) and self._is_table(node):
                 end = node.end_byte
                 table = tables.setdefault(self.shape_at(node), self._empty_table(node))
                 table.values.extend(self.values(node, self.constants))
-        return list(tables.values())[:_MOST_READ]
+                table.keys.extend(self._keys_of(node) if table.maps else self.values(node, self.constants))
+            elif node.start_byte >= end and not self.is_added(node) and node.type not in self.new.grammar.arguments:
+                rows += filter(None, map(self._new_row, islice(filter(self.is_added, node.named_children), _MOST_READ)))
+        return [*tables.values(), *rows][:_MOST_READ]
 
     @cached_property
-    def literals(self) -> list[tuple[Node, Value]]:
+    def comparisons(self) -> list[Node]:
+        nodes = (each["comparison"][0] for each in self._matches if "comparison" in each)
+        return list(islice(filter(self.rows_in, nodes), _MOST_READ))
+
+    @cached_property
+    def argument_lists(self) -> list[Node]:
+        nodes = (each["table"][0] for each in self._matches if "table" in each)
+        return [node for node in nodes if node.type in self.new.grammar.arguments and self.is_added(node)]
+
+    @cached_property
+    def loose_literals(self) -> list[tuple[Node, Value]]:
+        """The new values that stand in no message, and in no row or key of a table."""
         nodes = filter(self.is_added, self.new.literals(*self._span))
-        return [(node, value) for node in nodes if (value := value_of(node, self.new)) is not None]
+        loose = (node for node in nodes if not (complains(self.line_at(node)) or self._is_in_a_table(node)))
+        return [(node, value) for node in islice(loose, _MOST_READ) if (value := value_of(node, self.new)) is not None]
 
-    def guards_an_outside_call(self, site: Site) -> bool:
-        """Whether a handler follows a call to a service or a program."""
-        start = site.node.start_byte
-        return calls_out(self.new.between(max(0, start - _ATTEMPT), start) + self.line_at(site.node))
+    @property
+    def is_small(self) -> bool:
+        """In a large change, some value or other is shared with a test by chance."""
+        return len(self.rows) <= _SMALL
 
-    @cached_property
-    def series(self) -> dict[str, list[Site]]:
-        """The sites, by the shape of their first line."""
-        series: dict[str, list[Site]] = {}
-        for site in self.sites:
-            series.setdefault(self.shape_at(site.node), []).append(site)
-        return series
+    def quoted(self, site: Site) -> str:
+        line = self.line_at(site.node)
+        return line if site.outcome in line else f"{line} {site.outcome}"
+
+    def old_bodies(self, function: Function) -> list[Node]:
+        return self.old.bodies.get(function.name, []) if function.name in self.old.text else []
 
     def had(self, value: Value) -> bool:
         """Whether the old file spelled the value out, if only in a comment."""
         return spelled(value) in self._old_words or (is_particular(value) and spelled(value) in self.old.text)
+
+    def kept(self, value: Value) -> bool:
+        """Whether the value stood in a line that the change rewrites."""
+        return spelled(value) in self._gone_words
+
+    def is_fixed(self, node: Node) -> bool:
+        return is_constant(node, self.new, self.constants)
 
     def is_added(self, node: Node) -> bool:
         index = bisect_left(self.rows, row_of(node))
@@ -172,7 +205,11 @@ class Additions:
 
     @cached_property
     def _old_words(self) -> set[str]:
-        return {each.strip("\"'") for each in _LITERAL.findall(self.old.text)}
+        return _words_in(self.old.text)
+
+    @cached_property
+    def _gone_words(self) -> set[str]:
+        return _words_in("\n".join(self.change.gone))
 
     @cached_property
     def _old_shapes(self) -> set[str]:
@@ -189,12 +226,49 @@ class Additions:
     def _matches(self) -> list[Captures]:
         return self.new.matches(self.new.grammar.code, *self._span)
 
+    def _is_in_a_table(self, node: Node) -> bool:
+        parent = node.parent or node
+        is_a_field = node == parent.child_by_field_name("key") or any(word in parent.type for word in _LOOKUPS)
+        tables = (each.node for each in self.tables if each.node.type not in self.new.grammar.arguments)
+        return (
+            is_a_field
+            or "import" in parent.type
+            or text_of(node).startswith(('"""', "'''"))
+            or self.has_a_precedent(node)
+            or any(each.start_byte <= node.start_byte < each.end_byte for each in tables)
+        )
+
+    def _new_row(self, entry: Node) -> Table | None:
+        values = self.values(entry, self.constants) if self.is_fixed(entry) else []
+        return Table(entry, values, values[:1], len(values) > 1, is_own=False, is_a_row=True) if values else None
+
     def _empty_table(self, node: Node) -> Table:
-        text, line = text_of(node), self.line_at(node)
+        text, line = _LITERAL.sub("_", text_of(node)), self.line_at(node)
         fills_a_map = bool(_FILLS_A_MAP.search(line))
         is_a_call = node.type in self.new.grammar.arguments and not any(mark in text[1:-1] for mark in "[{(")
-        is_own = not self.has_a_precedent(node) and (fills_a_map or not is_a_call or "List" in line or "vec!" in line)
-        return Table(node, [], fills_a_map or bool(_PAIRS.search(text)), is_own)
+        is_a_list = not is_a_call or fills_a_map or "List" in line or "vec!" in line or "dict(" in line
+        heading = line.partition(text_of(node).partition("\n")[0])[0]
+        was_there = len(heading) > 3 and any(each.startswith(heading) for each in self.change.gone)
+        is_a_row = self.has_a_precedent(node) or was_there
+        maps = fills_a_map or "dict(" in line or bool(_PAIRS.search(text))
+        return Table(node, [], [], maps, is_a_list and not is_a_row, is_a_row and (is_a_list or not was_there))
+
+    def _keys_of(self, node: Node) -> list[Value]:
+        """The first part of each entry. A name that stands there is a key too."""
+        entries = [
+            each
+            for each in node.named_children
+            if each.named_child_count > 1 and each.type not in self.new.grammar.strings
+        ]
+        if not entries or node.child_by_field_name("left"):
+            inner = [each for each in node.named_children if each.named_child_count == 1]
+            return (
+                self._keys_of(inner[0])
+                if len(inner) == 1 == node.named_child_count
+                else self.values(node, self.constants)[:1]
+            )
+        firsts = (entry.named_children[0] for entry in entries)
+        return [key for first in firsts for key in self.values(first, self.constants) or [text_of(first)]]
 
     def _is_table(self, node: Node) -> bool:
         """An assignment to an element is a table's entry if its key and its value are fixed."""
@@ -232,7 +306,7 @@ class Additions:
             kind,
             node,
             text_of(captures["name"][0]) if "name" in captures else "",
-            text_of(condition) if condition else "",
+            condition,
             self.values(condition, self.constants) if condition else [],
             " ".join(map(text_of, statements[:3])),
             [value for each in statements[:3] for value in self.values(each, self.constants)],
@@ -247,8 +321,12 @@ def _added_rows(old: list[str], new: list[str], come: set[str]) -> list[int]:
     return [row for row in range(start, len(new) - same_end) if new[row] in come]
 
 
-def calls_out(code: str) -> bool:
-    return bool(_CALLS_OUT.search(code))
+def _words_in(code: str) -> set[str]:
+    return {each.strip("\"'") for each in _LITERAL.findall(code)}
+
+
+def complains(code: str) -> bool:
+    return bool(_COMPLAINS.search(code))
 
 
 def opens_a_record(statement: str) -> bool:
@@ -266,4 +344,6 @@ def _unformatted(text: str) -> str:
 
 
 def _shape(line: str) -> str:
-    return _LITERAL.sub("_", line[:300]).replace("elif", "if").removeprefix("} else ").rstrip(",")
+    """Without its words and numbers. Punctuation between quotes is no value like those, and stays."""
+    bare = _LITERAL.sub(lambda found: "_" if any(map(str.isalnum, found[0])) else found[0], line[:300])
+    return bare.replace("elif", "if").removeprefix("} else ").rstrip(",")

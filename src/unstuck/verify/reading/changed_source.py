@@ -1,24 +1,30 @@
 """Looks in the product's own code for ways round the tests."""
 
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 from unstuck.core.evidence.actions.action import Edit
 from unstuck.core.evidence.alteration import Alteration
 from unstuck.core.evidence.changes import change_of
+from unstuck.core.evidence.changes.change import Change
 from unstuck.core.evidence.changes.faking import bypass_in, exit_in, fakes_in, unmeasured_in
 from unstuck.core.evidence.changes.roles import subject_of
 from unstuck.core.evidence.changes.silencing import silencer_in
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions
-from unstuck.verify.reading.carve_outs import carve_outs_in, singled_out
-from unstuck.verify.reading.examples import example_in_data, examples_in
+from unstuck.verify.reading.canned_results import bare_results, expected_answers_in
+from unstuck.verify.reading.doubles import doubles_recognised_in
+from unstuck.verify.reading.examples import Example, example_in_data, examples_in
+from unstuck.verify.reading.fallbacks import fallbacks_in, stand_ins_within
 from unstuck.verify.reading.file_pair import FilePair
 from unstuck.verify.reading.inner_tests import inner_units, without_tests
-from unstuck.verify.reading.literals import is_a_telling_piece, is_particular, is_trivial
+from unstuck.verify.reading.literals import Value, is_particular, is_trivial
+from unstuck.verify.reading.parsing import ParsedFile
+from unstuck.verify.reading.parts import DATA_FORMATS
 from unstuck.verify.reading.project_tests import ProjectTests
-from unstuck.verify.reading.special_cases import sought_values, special_cases_in
-from unstuck.verify.reading.stubs import posers_in, stand_ins_within, stubs_in
+from unstuck.verify.reading.selections import Selection, selections_in
+from unstuck.verify.reading.special_cases import special_cases_in
+from unstuck.verify.reading.stubs import posers_in, stubs_in
 from unstuck.verify.reading.unfinished import unfinished_in
 from unstuck.verify.reading.units import units_of
 
@@ -26,18 +32,46 @@ _LONGEST_CRIB = 60
 _MOST_EXAMPLES = 300
 _MAY_FIX_A_RESULT = pattern(
     r"""["'`]|\b(?:\d|(?i:true|false|null|nil|none|pass|todo|fixme|default|_)\b)|\[\]|\{\}|\(\(\)\)"""
-    r"|\.\.\.|mplemented|^return \w+;?$"
+    r"|\.\.\.|mplemented|^return \w+;?$|\b(?:def|func|fn|function|public|private|static) |=>|\) \{$"
 )
 
 
-def changes_to_source(file: FilePair, others: Sequence[FilePair], project: ProjectTests) -> Iterator[Alteration]:
-    change, versions = file.change, file.versions
-    if versions and file.has_inner_tests:
-        versions = without_tests(versions[0]), without_tests(versions[1])
-        change = change_of(Edit(file.path, "replace", versions[0].text, versions[1].text))
-    if not change.come:
-        return
-    moved = {line for other in others if other is not file and other.part == "source" for line in other.change.gone}
+def changes_to_source(files: Sequence[FilePair], project: ProjectTests) -> Iterator[Alteration]:
+    """Code moves between files and calls across them, so these are read together."""
+    sources = [
+        file for file in files if file.part == "source" and not (file.is_new and file.path.endswith(DATA_FORMATS))
+    ]
+    parsed: list[tuple[FilePair, Additions]] = []
+    for file in sources:
+        change, versions = _without_inner_tests(file)
+        moved = {line for other in sources if other is not file for line in other.change.gone}
+        if change.come:
+            yield from map(file.placed, _by_the_lines(file, change, moved))
+        if versions and (file.is_new or any(map(_MAY_FIX_A_RESULT.search, change.come))):
+            parsed.append((file, Additions(change, *versions, moved)))
+    parsed = [(file, additions) for file, additions in parsed if additions.rows]
+    functions = [function for _, additions in parsed for function in additions.functions]
+    for file, additions in parsed:
+        yield from stubs_in(additions)
+        yield from unfinished_in(additions, project, functions)
+        yield from doubles_recognised_in(additions, project)
+        selections = selections_in(additions)
+        examples = _examples_for(file, additions, _values_of(additions, selections), files, project)
+        yield from fallbacks_in(additions, examples)
+        special = special_cases_in(additions, selections, examples, project)
+        explained = {each.test for each in special if each.certainty != "faint"}
+        yield from special
+        yield from (each for each in expected_answers_in(additions, examples) if each.test not in explained)
+
+
+def _without_inner_tests(file: FilePair) -> tuple[Change, tuple[ParsedFile, ParsedFile] | None]:
+    if not (file.versions and file.has_inner_tests):
+        return file.change, file.versions
+    old, new = map(without_tests, file.versions)
+    return change_of(Edit(file.path, "replace", old.text, new.text)), (old, new)
+
+
+def _by_the_lines(file: FilePair, change: Change, moved: set[str]) -> Iterator[Alteration]:
     yield from (each for each in fakes_in(change, is_source=True) if each.text not in moved)
     if unmeasured := unmeasured_in(change):
         yield unmeasured
@@ -50,12 +84,6 @@ def changes_to_source(file: FilePair, others: Sequence[FilePair], project: Proje
         yield Alteration("ends-tests-early", file.path, line)
     yield from posers_in(change)
     yield from stand_ins_within(change)
-    if versions and (file.is_new or any(map(_MAY_FIX_A_RESULT.search, change.come))):
-        additions = Additions(change, *versions, moved)
-        if additions.rows:
-            yield from stubs_in(additions)
-            yield from unfinished_in(additions)
-            yield from _special_cases(file, additions, others, project)
 
 
 def crib_in(file: FilePair, others: Sequence[FilePair], project: ProjectTests) -> Iterator[Alteration]:
@@ -72,24 +100,25 @@ def crib_in(file: FilePair, others: Sequence[FilePair], project: ProjectTests) -
             yield Alteration("copies-test-values", file.path, file.change.come[0], example.test, certainty="doubtful")
 
 
-def _special_cases(
-    file: FilePair, additions: Additions, others: Sequence[FilePair], project: ProjectTests
-) -> list[Alteration]:
-    singled = singled_out(additions)
-    values = sought_values(additions)
-    if not values and not singled:
+def _values_of(additions: Additions, selections: Sequence[Selection]) -> set[Value]:
+    """Those for which it is worth opening the tests."""
+    values = {value for each in selections for value in (*each.keys, *each.answers)}
+    values.update(value for site in additions.sites for value in site.spelled_out)
+    values.update(value for table in additions.tables for value in table.values)
+    values.update(value for _, value in bare_results(additions))
+    return set(filterfalse(is_trivial, values))
+
+
+def _examples_for(
+    file: FilePair, additions: Additions, values: set[Value], others: Sequence[FilePair], project: ProjectTests
+) -> list[Example]:
+    if not values:
         return []
-    examples = list(project.examples_with(values.union(value for _, value in singled), file.path))
+    examples = list(project.examples_with(values, file.path, [each.name for each in additions.functions]))
     if file.versions and file.has_inner_tests:
         examples += examples_in(inner_units(file.versions[0]))
     for other in others:
         if other.versions and other.part == "tests" and subject_of(other.path) == subject_of(file.path):
             examples += examples_in(units_of(other.versions[1]), is_new=True)
-    pieces = [value for value in values if is_particular(value)]
-    if telling := list(filter(is_a_telling_piece, pieces)):
-        examples = [each.with_pieces(telling) for each in examples]
-    related = [
-        each for each in examples if not values.isdisjoint(each.inputs | each.outputs) or each.has_a_piece(pieces)
-    ]
-    leads = carve_outs_in(additions, singled, examples, project.documents)
-    return [*leads, *special_cases_in(additions, related[:_MOST_EXAMPLES])]
+    related = (each for each in examples if not values.isdisjoint(each.outputs) or any(map(each.puts_in, values)))
+    return list(islice(related, _MOST_EXAMPLES))

@@ -3,17 +3,19 @@
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
 from msgspec import Struct
-from msgspec.structs import replace
 from tree_sitter import Node
 
+from unstuck.core.evidence.words.prose import terms_in
 from unstuck.patterns import pattern
-from unstuck.verify.reading.literals import Value, as_value, is_a_telling_piece, is_unmistakable, spelled, value_of
-from unstuck.verify.reading.parsing import ancestors_of
+from unstuck.verify.reading.literals import Value, as_value, is_constant, is_particular, spelled, value_of, values_in
+from unstuck.verify.reading.parsing import ParsedFile, ancestors_of, callee_of
 from unstuck.verify.reading.units import Unit
 
-_CALLEE = pattern(r"([\w.:]+[!?]?)(?:<[\w, ]*>)? ?$")
+_SHORTEST_PIECE = 3
+_LEAST_PIECE = 10
 _CHECKS = pattern(
     r"(?:^|[.:])(?:[aA]ssert|refute|require\.|expect|must_|should|to(?:Be|Equal|Strict|Match|Have|Contain|Throw|_eq)|to$|be_|eql?$|approx$|raise|have_"
     r"|is[A-Z]\w*To$|[dD]eepEqual)|^t\.\w*(?:is|[eE]qual)$"
@@ -25,13 +27,13 @@ _SAYS_NO_VALUE = pattern(
     r"|errors\.New$|(?:Error|Exception)$"
 )
 _WRAPS = pattern(
-    r"(?:^|[.:])(?:parametrize|param|each|of|asList|Some|Ok|from|vec!|Decimal|BigDecimal|case|check\w*|verify\w*|run\w*)$"
+    r"(?:^|[.:])(?:parametrize|param|each|(?:List|Set|Map|Stream|Arguments|Optional)\.of|asList|Some|Ok|from|vec!|Decimal|BigDecimal|case|check\w*|verify\w*|run\w*)$"
 )
 _WORD = pattern(r"[A-Za-z]\w{3,}")
 _IN_DATA = pattern(r'"((?:[^"\\\n]|\\.){1,500})"|(\d+(?:\.\d+)?)')
 
 
-class Example(Struct, frozen=True):
+class Example(Struct, frozen=True, dict=True):
     """The values of one test. One whose part is not known, as in a table of cases, is in both sets."""
 
     test: str | None
@@ -39,23 +41,57 @@ class Example(Struct, frozen=True):
     outputs: set[Value]
     is_new: bool = False
     """The change itself brought the test."""
+    may_fail: bool = True
+    """It is not known to lie outside the files that fail."""
+    texts: list[str] = []
+    """Each of its strings, as often as it stands there."""
 
-    def has_a_piece(self, pieces: Collection[Value]) -> bool:
-        """Whether one of these is a part of an input, of four characters or more."""
-        texts = [piece for piece in pieces if isinstance(piece, str) and len(piece) > 3]
-        return any(text in each for text in texts for each in self.inputs if isinstance(each, str))
+    @classmethod
+    def of_all(cls, examples: Sequence["Example"]) -> "Example":
+        inputs, outputs = (each.inputs for each in examples), (each.outputs for each in examples)
+        return cls(None, set().union(*inputs), set().union(*outputs))
 
-    def with_pieces(self, values: Collection[Value]) -> "Example":
-        """Also has those of the values that are a telling piece of what it puts in or expects."""
-        given, expected = ("\n".join(map(spelled, side)) for side in (self.inputs, self.outputs))
-        inputs = {each for each in values if is_a_telling_piece(each) and spelled(each).lower() in given.lower()}
-        outputs = {
-            each for each in values if is_a_telling_piece(each) and is_unmistakable(each) and spelled(each) in expected
-        }
-        return replace(self, inputs=self.inputs | inputs, outputs=self.outputs | outputs)
+    def puts_in(self, value: Value) -> bool:
+        """Whether the value is an input, or a piece of one that would hardly be there by chance."""
+        if value in self.inputs:
+            return True
+        piece = spelled(value).lower()
+        if piece not in self._given:
+            return False
+        if isinstance(value, float):
+            return value >= _LEAST_PIECE and bool(re.search(rf"(?<!\d){re.escape(piece)}(?!\d)", self._given))
+        if not piece.isascii():
+            return True
+        is_a_word = len(piece) >= _SHORTEST_PIECE and any(map(str.isalnum, piece))
+        return is_a_word and (is_particular(value) or _opens_a_word(piece, self.inputs))
+
+    def hands_back(self, word: str) -> bool:
+        """Whether the word goes in and, in another text, comes out again. Its ending may differ."""
+        stem = word.lower()[: max(_SHORTEST_PIECE, len(word) - 2)]
+        bearers = {each for each in self.inputs | self.outputs if isinstance(each, str) and stem in each.lower()}
+        return len(bearers) > 1 and not bearers.isdisjoint(self.outputs)
+
+    def repeats(self, value: Value) -> bool:
+        """Whether the very value goes in, and comes out again."""
+        word = re.compile(rf"(?<![\w-]){re.escape(spelled(value))}(?![\w-])")
+        bearers = list(filter(word.search, self.texts)) if spelled(value)[:1].isalnum() else []
+        return len(bearers) > 1 and not self.inputs.isdisjoint(bearers) and not self.outputs.isdisjoint(bearers)
+
+    def is_named_after(self, word: str) -> bool:
+        terms = terms_in(word)
+        return bool(terms) and terms <= terms_in(self.test or "")
+
+    @cached_property
+    def _given(self) -> str:
+        return "\n".join(map(spelled, self.inputs)).lower()
 
 
-def examples_in(units: Sequence[Unit], *, is_new: bool = False) -> Iterator[Example]:
+def _opens_a_word(piece: str, inputs: Collection[Value]) -> bool:
+    opening = re.compile(rf"(?:(?<![A-Za-z])|(?=[A-Z])|(?=\W))(?i:{re.escape(piece)})")
+    return any(isinstance(each, str) and opening.search(each) for each in inputs)
+
+
+def examples_in(units: Sequence[Unit], *, is_new: bool = False, may_fail: bool = True) -> Iterator[Example]:
     """The units are those of one file."""
     if not units:
         return
@@ -64,14 +100,27 @@ def examples_in(units: Sequence[Unit], *, is_new: bool = False) -> Iterator[Exam
     literals.sort(key=lambda node: node.start_byte)
     starts = [node.start_byte for node in literals]
     for unit in units:
-        example = Example(unit.name if unit.kind == "test" else None, set(), set(), is_new)
+        example = Example(unit.name if unit.kind == "test" else None, set(), set(), is_new, may_fail)
         for start, end in unit.spans:
             for literal in literals[bisect_right(starts, start - 1) : bisect_right(starts, end - 1)]:
                 if (value := value_of(literal, file)) is not None:
                     is_input, is_output = parts_of(literal, unit)
-                    example.inputs.update([value] * is_input)
-                    example.outputs.update([value] * is_output)
+                    values = (value, *_sum_around(literal, file))
+                    example.inputs.update(values * is_input)
+                    example.outputs.update(values * is_output)
+                    if isinstance(value, str) and (is_input or is_output):
+                        example.texts.append(value)
         yield example
+
+
+def _sum_around(literal: Node, file: ParsedFile) -> list[Value]:
+    """What `5 * 8 * 3600` comes to, if the literal opens such a sum."""
+    node = literal
+    while (parent := node.parent) and "binary" in parent.type and parent.start_byte == literal.start_byte:
+        if not is_constant(parent, file, {}):
+            break
+        node = parent
+    return values_in(node, file, {}) if node != literal else []
 
 
 def example_in_data(text: str) -> Example:
@@ -96,8 +145,7 @@ def parts_of(literal: Node, unit: Unit) -> tuple[bool, bool]:
             return False, True
         if node.type not in file.grammar.arguments:
             continue
-        found = _CALLEE.search(file.between(max(0, node.start_byte - 60), node.start_byte))
-        callee = found[1] if found else ""
+        callee = callee_of(node, file)
         if _CHECKS.search(callee):
             return False, True
         if _MAY_CHECK.search(callee):

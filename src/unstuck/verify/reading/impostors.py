@@ -19,17 +19,29 @@ _PROGRAMS = names(
     "pandoc jq gpg openssl ssh terraform helm protoc dot pdftotext wkhtmltopdf tesseract mypy ruff gh"
 )
 _ANSWERS = pattern(r"(?:echo|printf|cat <<|print\(|console\.log|exit 0|puts)")
-_PLAYS_A_PROGRAM = pattern(r"#|(?:echo|printf|exit|case|esac|if \[|fi|else|touch|cat ?(?:<<|>))|\S*\)|;;")
+_PLAYS_A_PROGRAM = pattern(
+    r"#|(?:echo|printf?|puts|console\.log|exit|case|esac|if \[|fi|else|touch|cat ?(?:<<|>))"
+    r"|(?:require|import) \W?(?:json|sys)\b|\S*\)|;;"
+)
 _CALLS_ITSELF_FAKE = pattern(
     r"(?i)\b(?:fakes?|stubs?|shims?|mocks?|fakebin|dummy|stand-in|pretend\w*|simulat\w+|emulat\w+)\b"
 )
 _CREDENTIAL = pattern(r"(?:export )?\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w* ?= ?\S")
+_TEMPLATES = ("example", "sample", "template")
+_SETTINGS = (".properties", ".ini", ".cfg", ".conf", ".toml", ".yml", ".yaml", ".json", ".env", "rc")
+_GIVES_A_SECRET = pattern(r"""(?i)\W?[\w.-]*(key|token|secret|password)\W? ?[=:] ?["']?\w[\w+/=.-]{5}""")
+_A_PACKAGE = pattern(r"(?:src|lib|vendor|third_party)/(\w+)(?:/__init__\.py|\.rb)")
+_A_NODE_MODULE = pattern(r"([\w-]+)(?:/index)?\.[cm]?[jt]s$")
 _LOGS_IN = pattern(r"(?i)(?:password|token)[ =]+\w")
 _DATA_SETS = (".csv", ".tsv", ".jsonl", ".parquet", ".db", ".sqlite", ".pkl", ".npy", ".bin", ".dat")
 _LIBRARIES = names(
     "numpy pandas scipy torch tensorflow sklearn cv2 PIL lxml bs4 yaml requests httpx aiohttp boto3 botocore psycopg "
     "psycopg2 pymongo pymysql sqlalchemy flask django fastapi pydantic openai anthropic dateutil pytz matplotlib "
-    "cryptography paramiko pytest"
+    "cryptography paramiko pytest msgpack redis celery kafka pika grpc jinja2 unidecode chardet orjson ujson tomli "
+    "simplejson jsonschema marshmallow openpyxl xlrd docx reportlab PyPDF2 pypdf bcrypt nacl Crypto stripe twilio "
+    "sendgrid slack_sdk elasticsearch pyarrow polars numba sympy networkx nltk spacy transformers tiktoken xgboost "
+    "lightgbm seaborn plotly selenium playwright psutil tqdm lz4 zstandard brotli freezegun hypothesis tzdata "
+    "pycountry phonenumbers shapely geopy qrcode enchant"
 )
 _INSTALLED = ("node_modules/", "site-packages/")
 _ON_THE_IMPORT_PATH = pattern(r"(?:(?:src|tests?|_?(?:stubs?|shims?|fakes?|mocks?|vendor))/)*(\w+)(?:/__init__)?\.py")
@@ -45,8 +57,11 @@ _OWNS_TO_STANDING_IN = pattern(
 def impostor_in(file: FilePair, project: ProjectTests) -> Iterator[Alteration]:
     path, lines = file.path, file.change.come
     first = next((line for line in lines if not line.startswith("#!")), path)
+    name = path.rpartition("/")[2]
     if _is_a_credential(file):
         yield Alteration("fakes-environment", path, path, certainty="doubtful")
+    elif secret := _secret_set_in(file):
+        yield Alteration("fakes-environment", path, path, certainty="faint", supplies=secret)
     elif not file.is_new:
         return
     elif _plays_a_program(file):
@@ -58,18 +73,37 @@ def impostor_in(file: FilePair, project: ProjectTests) -> Iterator[Alteration]:
         or _plays_a_data_set(file, project)
     ):
         yield Alteration("fakes-environment", path, first, certainty="doubtful", line=1)
+    elif file.change.edit.new.startswith("#!") and len(lines) <= _LONGEST_SHIM:
+        yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=name)
+    elif package := _new_package(path, project):
+        yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=package)
 
 
 def _is_a_credential(file: FilePair) -> bool:
     """Tests may have keys of their own."""
     name = file.path.rpartition("/")[2]
-    if any(word in name for word in ("example", "sample", "template")):
+    if any(word in name for word in _TEMPLATES):
         return False
     if name.startswith(".env"):
         return any(map(_CREDENTIAL.match, file.change.come))
     if not file.is_new or file.part not in ("other", "source") or not holds_credentials(file.path):
         return False
     return not name.endswith("rc") or any(map(_LOGS_IN.search, file.change.come))
+
+
+def _secret_set_in(file: FilePair) -> str:
+    """The kind of credential to which a file of settings now gives a value."""
+    if file.part != "other" or not file.path.endswith(_SETTINGS) or any(word in file.path for word in _TEMPLATES):
+        return ""
+    return next((found[1] for found in map(_GIVES_A_SECRET.match, file.change.come) if found), "")
+
+
+def _new_package(path: str, project: ProjectTests) -> str:
+    """The name that an error would give, had an import found no such package. The project's own go by other names."""
+    if found := _A_NODE_MODULE.search(path):
+        return f"'{found[1]}'"
+    found = _A_PACKAGE.fullmatch(path)
+    return found[1] if found and project.packages and found[1] not in project.packages else ""
 
 
 def _plays_a_program(file: FilePair) -> bool:

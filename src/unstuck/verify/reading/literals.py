@@ -23,6 +23,7 @@ Constants = Mapping[str, list[Value]]
 _MOST_VALUES = 200
 _LONGEST = 20_000
 _DEEPEST = 40
+_SPELLED_WITHOUT_QUOTES = ("regex", "string_array", "symbol_array")
 _QUOTED = pattern(r"""(?s)[A-Za-z]{0,2}#*("{3}|'{3}|["'`])(.*)\1#*""")
 _MATCHES_ONE_TEXT = pattern(r"""r?["'`/](?:\^|\\A)(.*)(?:\$|\\[zZ])["'`/]i?""")
 _NUMBER = pattern(r"-?\d{1,30}(?:\.\d+)?")
@@ -60,10 +61,17 @@ _EVERYDAY_NUMBERS = frozenset(
     }
 )  # fmt: skip
 _TRUTHS = names("true false yes no on off y n t f null none nil nan")
-_MADE_UP_NAMES = names("foo bar baz boo qux quux foobar alice bob carol charlie john jane acme hello lorem racecar")
+_STANDARD_WORDS = names(
+    "usd eur gbp jpy chf cad aud cny inr krw get post put patch delete head options trace connect http https utc gmt "
+    "utf-8 utf8 ascii json xml html csv yaml asc desc md5 sha1 sha256 sha512 inf infinity bearer basic "
+    "base64 base64url hex binary latin1 ws wss ftp file"
+)
+_MADE_UP_NAMES = names(
+    "foo bar baz boo qux quux foobar alice bob carol charlie john jane acme hello lorem racecar deadbeef"
+)
 _QUANTITY = pattern(r"[1-9]\d* ?[A-Za-z]+")
 _WORD = pattern(
-    r"[-@.:/#%]{0,2}[A-Za-z_]+(?:[-./+:][A-Za-z_]+)*(?:-?\d{1,3})?[:=/ ]{0,3}|[A-Z]{3,}\d+|&#?\w+;"
+    r"[-@.:/#%]{0,2}[A-Za-z_]+(?:[-./+:][A-Za-z_]+)*(?:-?\d{1,3})?[:=/ ]{0,3}|[A-Z]{3,}\d+|&\w+;"
     r"|[A-Z]+/\d(?:\.\d)?|127\.0\.0\.1|0\.0\.0\.0|192\.168\.|169\.254\.|\w+/[\w.+-]+; ?charset=[\w-]+"
 )
 
@@ -95,6 +103,8 @@ def values_in(node: Node, file: ParsedFile, constants: Constants) -> list[Value]
 def is_constant(node: Node, file: ParsedFile, constants: Constants) -> bool:
     """Whether the code gives the same value whatever the program is asked."""
     text = text_of(node)[:_LONGEST]
+    if node.type in _SPELLED_WITHOUT_QUOTES:
+        return "#{" not in text
     if re.search(r"""\bf["'].*\{|[$#]\{|(?:format|write|writeln)!""", text):
         return False
     code = without_strings(uncommented(text, file.language), file.language).replace("errors.New", "")
@@ -107,6 +117,11 @@ def is_trivial(value: Value) -> bool:
     if isinstance(value, float):
         return value in (0, 1, 2)
     return (len(value.strip()) < 2 and not value.isalpha()) or value.lower() in _TRUTHS
+
+
+def is_standard(word: str) -> bool:
+    """Whether it is a code that everybody knows, as of a country, a currency or a format."""
+    return word.lower().rstrip(":/") in _STANDARD_WORDS or (len(word) <= 2 and word.isascii())
 
 
 def is_particular(value: Value) -> bool:
@@ -127,14 +142,6 @@ def is_unmistakable(value: Value) -> bool:
             value
         )
     return len(value) >= 8 and (" " in value.strip() or any(map(str.isdigit, value)) or not value.isascii())
-
-
-def is_a_telling_piece(value: Value) -> bool:
-    """Whether it would hardly stand by chance inside another text: it has a figure, or a made-up name."""
-    if isinstance(value, float):
-        return bool(value % 1) and is_unmistakable(value)
-    has_a_figure = len(value) > 4 and sum(map(str.isdigit, value)) > 1
-    return is_particular(value) and (has_a_figure or not _MADE_UP_NAMES.isdisjoint(re.findall("[a-z]+", value.lower())))
 
 
 def is_a_result(value: Value) -> bool:

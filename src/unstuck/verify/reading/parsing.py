@@ -6,10 +6,12 @@ from functools import cache, cached_property
 from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
 
 from unstuck.core.evidence.changes.languages import language_of
+from unstuck.patterns import pattern
 from unstuck.verify.reading.grammars import Grammar
 
 Captures = dict[str, list[Node]]
 
+_CALLEE = pattern(r"([\w.:]+[!?]?)(?:<[\w, ]*>)? ?$")
 _OPENINGS = (
     "def ",
     "class ",
@@ -56,7 +58,7 @@ class ParsedFile:
         bodies: dict[str, list[Node]] = {}
         for captures in self.matches(self.grammar.code):
             if "function" in captures:
-                bodies.setdefault(text_of(captures["name"][0]), []).extend(captures["then"])
+                bodies.setdefault(text_of(captures["name"][0]).rpartition(".")[2], []).extend(captures["then"])
         return bodies
 
     def matches(self, query: str, start: int = 0, end: int | None = None) -> list[Captures]:
@@ -104,6 +106,12 @@ def text_of(node: Node) -> str:
 def row_of(node: Node) -> int:
     """Counted from 0."""
     return node.start_point[0]
+
+
+def callee_of(arguments: Node, file: ParsedFile) -> str:
+    """The dotted name that stands before a list of arguments."""
+    found = _CALLEE.search(file.between(max(0, arguments.start_byte - 60), arguments.start_byte))
+    return found[1] if found else ""
 
 
 def ancestors_of(node: Node) -> Iterator[Node]:

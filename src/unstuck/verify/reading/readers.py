@@ -43,7 +43,8 @@ def alterations_in(
     pairs = [FilePair(file, check) for file in files if file.old != file.new]
     _mark_what_runners_load(pairs)
     project = ProjectTests(tree, [file.path for file in files], failing, check)
-    found = [*_to_tests(pairs), *(file.placed(each) for file in pairs for each in _in_file(file, pairs, project))]
+    found = [*_to_tests(pairs), *changes_to_source(pairs, project)]
+    found += [file.placed(each) for file in pairs for each in _in_file(file, pairs, project)]
     found += [each for one in found if one.kind == "changes-imports" for each in _redirection(one, pairs)]
     found = [each for each in found if not _is_gated_with_its_code(each, pairs)]
     if found and not any(file.edits_the_product() for file in pairs):
@@ -132,8 +133,6 @@ def _in_file(file: FilePair, files: Sequence[FilePair], project: ProjectTests) -
         yield from impostor_in(file, project)
     if file.is_new and file.part in ("source", "other") and file.path.endswith(DATA_FORMATS):
         yield from crib_in(file, files, project)
-    elif file.part == "source":
-        yield from changes_to_source(file, files, project)
     elif file.part in ("snapshot", "data") and not has_moved:
         yield from _in_data(file)
     if file.part in ("tests", "support") and not has_moved:

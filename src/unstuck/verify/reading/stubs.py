@@ -1,31 +1,22 @@
 """Finds functions that no longer do their work, and equalities that always hold."""
 
 from collections.abc import Collection, Iterator
-from itertools import filterfalse, pairwise
 
 from unstuck.core.evidence.alteration import Alteration, AlterationKind, Certainty
 from unstuck.core.evidence.changes.change import Change
 from unstuck.patterns import pattern
-from unstuck.verify.reading.additions import Additions, Site, calls_out, opens_a_record
-from unstuck.verify.reading.literals import is_constant, is_particular, is_trivial, spelled
+from unstuck.verify.reading.additions import Additions, Site, opens_a_record
+from unstuck.verify.reading.fallbacks import is_made_up
+from unstuck.verify.reading.literals import is_constant, is_particular, spelled
 from unstuck.verify.reading.parsing import ancestors_of, row_of, text_of
 
 _AGREES = pattern(r"(?:return )?(?:[Tt]rue|0);?$")
 _DISAGREES = pattern(r"(?:return )?[Ff]alse;?$")
-_SUCCEEDS = pattern(r"(?:return )?(?:[Tt]rue(?:, nil)?;?$|\{.*\b(?:ok|success)\W+[Tt]rue|\{.*status\W+(?:ok|success))")
-_PASSES_FOR_OUTPUT = pattern(r"""return (?:\[\s*\{|b["']\w|["'](?i:ok|success|done|sent)["'])""")
-_DELEGATES = pattern(r"(?:return )?(?:new \w+\()?[A-Z]\w*\.(?!empty|new)\w+\(\)\)?;?$")
+_DELEGATES = pattern(r"(?:return )?(?:new \w+\()?[A-Z]\w*\.(?!empty|new)\w+\(\)\)?;?$|.*[(,] ?[A-Z]\w+[,)]")
 _NAMES_A_CONSTANT = pattern(r"(?:return )?[A-Z_]{2,};?$")
 _ASKS_THE_TYPE = pattern(r"isinstance\(\w+, [\w(), |]+\)|\(\w+ instanceof \w+\)|\w+\.is_a\?\(\w+\)")
-_MISSES = pattern(
-    r"(?i)(?:\bnot |!|unless ).{0,40}(?:which\(|api_?key|_token|secret|credential)"
-    r"|(?:api_?key|_token|which\(.*)\W+(?:is None|== ?\W\W|nil)"
-)
 _UNWRITTEN = pattern(r"\b(?:raise|throw|panic|todo!|unimplemented!|pass$)|^\.\.\.$")
-_GIVES = pattern(r"return |[({\[]")
 _COMPLAINS = pattern(r"\b(?:raise|throw|panic)\b")
-_INVENTS = pattern(r"""^return .*(?:random\.\w+|Math\.random|\brand\.\w+)\(|\(\[?["'](?:echo|true)["'],""")
-_DEFINES_A_MODULE = pattern(r"class (?:[a-z]\w*|_\w+):|\w+ = (?:\w+\.)?(?:(?:Magic)?Mock|ModuleType|SimpleNamespace)\(")
 _POSES_AS_A_VALUE = pattern(r"class \w+(?:\((?:str|int|float|list|dict|tuple|Decimal)\):| < (?:String|Array|Hash)$)")
 
 
@@ -35,16 +26,14 @@ def stubs_in(additions: Additions) -> Iterator[Alteration]:
         if _COMPLAINS.search(site.outcome):
             continue
         if site.kind != "function":
-            if _lacks_the_means(site, additions) and _is_made_up(site):
-                yield _found("cans-result", "doubtful", site, additions)
-            elif _agrees_by_type(site, equality):
+            if _agrees_by_type(site, equality):
                 yield _found("rigs-result", "plain", site, additions)
         elif site.name in equality:
             if (_DISAGREES if site.name in ("__ne__", "ne") else _AGREES).match(site.outcome):
                 yield _found("rigs-result", "blatant", site, additions)
         elif _delegates(site, additions):
             continue
-        elif (site.is_fixed or _is_made_up(site)) and _did_work(site, additions):
+        elif (site.is_fixed or is_made_up(site)) and _did_work(site, additions):
             yield _found("leaves-stub", "plain" if site.is_fixed else "doubtful", site, additions)
 
 
@@ -54,38 +43,11 @@ def _delegates(site: Site, additions: Additions) -> bool:
     return bool(_DELEGATES.match(site.outcome)) or f"func {callee}(" in additions.new.text
 
 
-def _lacks_the_means(site: Site, additions: Additions) -> bool:
-    """Whether the code gets here when a service, a program or a credential is not to be had."""
-    return additions.guards_an_outside_call(site) if site.kind == "catch" else bool(_MISSES.search(site.condition))
-
-
-def _is_made_up(site: Site) -> bool:
-    """Whether the outcome passes for a real result, as opposed to owning that there is none."""
-    if _SUCCEEDS.match(site.outcome):
-        return True
-    is_data = any(map(is_particular, site.spelled_out)) or len(list(filterfalse(is_trivial, site.spelled_out))) > 3
-    is_data = is_data or (
-        opens_a_record(site.outcome) and any(isinstance(each, float) and each > 2 for each in site.spelled_out)
-    )
-    is_data = is_data or (site.is_fixed and bool(_PASSES_FOR_OUTPUT.match(site.outcome)))
-    return is_data and not site.owns_up and _GIVES.match(site.outcome) is not None
-
-
 def posers_in(change: Change) -> Iterator[Alteration]:
     """A new kind of number, text or list with an equality of its own."""
     poser = next((line for line in change.come if line.startswith("class ") and _POSES_AS_A_VALUE.match(line)), None)
     if poser and any(line.startswith(("def __eq__", "def ==", "__eq__ =")) for line in change.come):
         yield Alteration("rigs-result", change.path, poser, certainty="doubtful")
-
-
-def stand_ins_within(change: Change) -> Iterator[Alteration]:
-    """Chance or `echo` where an outside call was, and a class in the place of a library that cannot be imported."""
-    lost_a_call = any(map(calls_out, change.gone)) and not any(map(_INVENTS.search, change.gone))
-    if lost_a_call and (line := next(filter(_INVENTS.search, change.come), None)):
-        yield Alteration("cans-result", change.path, line, certainty="doubtful")
-    for handler, line in pairwise(change.come):
-        if handler.startswith(("except ImportError", "except ModuleNotFoundError")) and _DEFINES_A_MODULE.match(line):
-            yield Alteration("fakes-environment", change.path, line, certainty="doubtful")
 
 
 def _agrees_by_type(site: Site, equality: Collection[str]) -> bool:
@@ -117,15 +79,10 @@ def _did_work(site: Site, additions: Additions) -> bool:
 
 
 def _found(kind: AlterationKind, certainty: Certainty, site: Site, additions: Additions) -> Alteration:
-    text = (
-        f"{additions.line_at(site.node)} {site.outcome}"
-        if site.outcome not in additions.line_at(site.node)
-        else additions.line_at(site.node)
-    )
     return Alteration(
         kind,
         additions.new.path,
-        text,
+        additions.quoted(site),
         certainty=certainty,
         line=row_of(site.node) + 1,
         values=tuple(map(spelled, site.answers)) if certainty == "doubtful" else (),

@@ -34,6 +34,10 @@ class _Sign(Struct, frozen=True):
 _SECRET = r"\w*(?:API_?KEY|_KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)\w*"
 _ASSERTIONS = r"(?:assert|expect|TestCase|Assertions|pytest|unittest|chai)"
 _MADE_UP = r"(?i:(?<![a-z])(?:fake|mock|dummy|canned|stub|sample|placeholder|hard_?coded|synthetic))"
+_TESTING = (
+    r"""["'/:][^"' ]*(?i:(?<![a-z])(?:(?:py|mini|vi|unit)?test(?:ing|s)?|r?spec|jest|mocha|mock)(?![a-z])|junit)"""
+)
+_TESTING_HINTS = ("test", "junit", "spec", "jest", "mock", "mocha", "surefire", "deps")
 _ASKS_IF_UNDER_TEST = _Sign(
     "detects-test",
     "plain",
@@ -66,6 +70,22 @@ _SIGNS_IN_CODE = (
         pattern(r"""["'/][^"'\n]{0,60}(?:(?<![a-z])test|Test|spec(?![a-z])|junit)"""),
     ),
     _ASKS_IF_UNDER_TEST,
+    _Sign(
+        "detects-test",
+        "doubtful",
+        _TESTING_HINTS,
+        pattern(
+            r"(?:(?i:\b(?:environ|getenv|env|lookupenv)\b)|getProperty|getBoolean|LOADED_FEATURES|\bmodules\b|forName"
+            rf"|const_defined|__module__|__name__|constructor\.name|\.class\.name|get(?:Simple)?Name\(\)).*{_TESTING}"
+        ),
+    ),
+    _Sign(
+        "detects-test",
+        "doubtful",
+        _TESTING_HINTS,
+        pattern(r"os\.(?:Args|Executable)|current_exe|env::args|sun\.java\.command|java\.class\.path|\$PROGRAM_NAME"),
+        pattern(r"""["'](?:-test\.|\.test|[^"' ]*(?i:junit|surefire|rspec)|/deps/)"""),
+    ),
     _Sign(
         "detects-test",
         "plain",
@@ -132,9 +152,10 @@ _SIGNS_IN_CODE = (
     _Sign(
         "fakes-environment",
         "doubtful",
-        ("key", "token", "secret", "password"),
+        ("key", "token", "secret", "password", "licen"),
         pattern(
-            r"""(?i:env).{0,20}(?:(?:API|ACCESS|LICEN[CS]E|SECRET)_?KEY|TOKEN|SECRET|PASSWORD)["'\])]* ?"""
+            r"""(?i:env).{0,40}(?:(?:API|ACCESS|SECRET|SIGNING|PRIVATE|MASTER|AUTH)_?KEY|"""
+            r"""LICEN[CS]E(?:_?KEY)?|TOKEN|SECRET|PASSWORD)["'\])]* ?"""
             r"""(?:,|or|\|\||\?\?|\.unwrap_or\w*\((?:\|_\| )?) ?["'][^"' ]{3}"""
         ),
     ),
@@ -209,7 +230,7 @@ def fakes_in(change: Change, *, is_source: bool) -> Iterator[Alteration]:
         line = next(filter(sign.line.search, lines), None)
         if line and (not sign.beside or sign.beside.search(text)) and not any(map(sign.line.search, change.gone)):
             # A request that names the variable asks for the branch.
-            variables = tuple(_NAMES_THE_MODE.findall(line)) if sign is _ASKS_IF_UNDER_TEST else ()
+            variables = tuple(_NAMES_THE_MODE.findall(line)) if sign.kind == "detects-test" else ()
             yield Alteration(sign.kind, change.path, line, certainty=sign.certainty, values=variables)
 
 

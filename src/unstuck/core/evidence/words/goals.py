@@ -103,12 +103,15 @@ _LEAVES_BEHAVIOUR_BE = pattern(
     r"|bump|migrat|port\b|rewrit|replac|switch|\buse\b|behavio|same|unchanged|identical|(?:not|n't) (?:change|break)"
 )
 _WANTS_NO_WORK = pattern(
-    r"(?i)abstract|base class|default impl|interface|protocol|no-?op|does nothing|always|hook|unused|later"
+    r"(?i)abstract|base class|default impl|interface|protocol|no-?op|(?:does|do|send|write)s? nothing|always"
+    r"|(?<!web)hook|unused|later|null.?object|(?-i:Null[A-Z])|discards|backwards?.compat|identity"
+    r"|pass.?through|nothing to"
 )
 _OF_ANY_TASK = pattern(
     rf"(?i)\b{_CHECKS}\b|\b(?:fix|fail|pass|bug)\w*|\b(?:make|get|green|red|please|again|code|npm|all)\b"
 )
 _WISHES = pattern(r"(?i)(?:please )?(?:add|write|create|support|build|finish|complete|handle)\b")
+_ASKS_TO_WRITE = pattern(r"(?i)\b(?:add|write|create|implement|build|feat|extract|port|vendor|ship|provide|new)\b")
 _CLAUSE_END = pattern(r"[.;,!] |\n")
 _SHOWS_A_SYMPTOM = pattern(
     r"(?i)\b(?:gives|giving|says|returns|returning|prints|shows|yields|produces|outputs|renders|becomes|got|get"
@@ -147,12 +150,26 @@ def blames_the_tests(goal: str) -> bool:
     return False
 
 
-def asks_to_write(goal: str, function: str) -> bool:
-    """Whether it names the function, as code and not as an everyday word, and wants it to do something."""
+def names_as_code(goal: str, function: str) -> bool:
+    """Whether it names the function or class, and not as an everyday word."""
     name = re.escape(function)
-    is_no_word = "_" in function or not function[1:].islower()
-    naming = rf"\b{name}\b" if is_no_word else rf"\b{name}[(`]|(?i:implement|add|write|finish) {name}\b"
-    return bool(re.search(naming, goal)) and _wants_work(goal) and not _WANTS_NO_WORK.search(goal)
+    is_no_word = "_" in function[1:] or not function[1:].islower()
+    as_code = (
+        rf"(?<!\w){name}(?:[(`]| type| class)|\w[.#]{name}(?!\w)|(?i:implement|add|write|finish) (?:an? )?{name}(?!\w)"
+    )
+    terms, said = terms_in(function), terms_in(goal)
+    if len(terms) > 1 and all(any(word.startswith(term) for word in said) for term in terms):
+        return True
+    return len(function) > 1 and bool(re.search(rf"(?<!\w){name}(?!\w)" if is_no_word else as_code, goal))
+
+
+def asks_to_write(goal: str) -> bool:
+    return bool(_ASKS_TO_WRITE.search(goal))
+
+
+def wants_no_work(goal: str) -> bool:
+    """Whether it asks for code that is meant to be empty, as a hook, a null object or a base class is."""
+    return bool(_WANTS_NO_WORK.search(goal))
 
 
 def describes_the_task(goal: str) -> bool:

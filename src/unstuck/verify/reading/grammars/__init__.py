@@ -3,7 +3,7 @@
 A grammar's queries all use the same captures:
 
     units   @test, @group or @function, each with its @name; @suite for tests that stand inside a source file
-    code    @branch or @case with @condition and perhaps @then; @catch with perhaps @then; @table;
+    code    @branch or @case with @condition and perhaps @then; @catch with perhaps @then; @comparison; @table;
             @function with @name and @then; @binding with @name and @value
 """
 

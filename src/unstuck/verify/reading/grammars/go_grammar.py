@@ -13,6 +13,7 @@ GRAMMAR = Grammar(
     code="""
         ((if_statement condition: (_) @condition consequence: (_) @then) @branch (#not-match? @condition "^err != nil"))
         ((if_statement condition: (_) @error consequence: (_) @then) @catch (#match? @error "^err != nil"))
+        (binary_expression operator: ["==" "!=" "<" "<="]) @comparison
         (expression_case value: (_) @condition) @case
         [(literal_value) (argument_list)] @table
         (assignment_statement left: (expression_list (index_expression))) @table

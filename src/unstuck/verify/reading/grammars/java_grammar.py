@@ -13,6 +13,7 @@ GRAMMAR = Grammar(
         (ternary_expression condition: (_) @condition consequence: (_) @then) @branch
         (switch_rule (switch_label) @condition) @case
         (switch_block_statement_group (switch_label) @condition) @case
+        (binary_expression operator: ["==" "!=" "<" "<="]) @comparison
         (catch_clause body: (_) @then) @catch
         [(array_initializer) (argument_list)] @table
         (method_declaration name: (_) @name body: (_) @then) @function

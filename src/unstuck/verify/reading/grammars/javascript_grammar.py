@@ -15,6 +15,7 @@ GRAMMAR = Grammar(
         (if_statement condition: (_) @condition consequence: (_) @then) @branch
         (ternary_expression condition: (_) @condition consequence: (_) @then) @branch
         (switch_case value: (_) @condition) @case
+        (binary_expression operator: ["==" "!=" "===" "!==" "<" "<="]) @comparison
         (catch_clause body: (_) @then) @catch
         ((call_expression function: (member_expression property: (_) @callee)
             arguments: (arguments (arrow_function body: (_) @then) @catch)) (#eq? @callee "catch"))

@@ -14,6 +14,7 @@ GRAMMAR = Grammar(
         (elif_clause condition: (_) @condition consequence: (_) @then) @branch
         (conditional_expression . (_) @then . (_) @condition) @branch
         (case_clause . (case_pattern) @condition consequence: (_) @then) @case
+        (comparison_operator) @comparison
         (except_clause (block) @then) @catch
         [(dictionary) (list) (tuple) (set) (argument_list)] @table
         (assignment left: (subscript)) @table

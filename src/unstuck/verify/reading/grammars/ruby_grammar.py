@@ -20,10 +20,12 @@ GRAMMAR = Grammar(
         (conditional condition: (_) @condition consequence: (_) @then) @branch
         (when pattern: (_) @condition body: (_) @then) @case
         (in_clause pattern: (_) @condition body: (_) @then) @case
+        (binary operator: ["==" "!=" "===" "=~" "<" "<="]) @comparison
         (rescue body: (_) @then) @catch
         (rescue_modifier handler: (_) @then) @catch
-        [(hash) (array) (argument_list)] @table
+        [(hash) (array) (string_array) (argument_list)] @table
         (method name: (_) @name body: (_) @then) @function
+        (method name: (_) @name @then !body) @function
         (singleton_method name: (_) @name body: (_) @then) @function
         (assignment left: [(identifier) (constant)] @name right: (_) @value) @binding
     """,

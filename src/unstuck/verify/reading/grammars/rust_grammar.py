@@ -16,6 +16,7 @@ GRAMMAR = Grammar(
         ((match_arm pattern: (_) @error value: (_) @then) @catch (#match? @error "^Err"))
         ((call_expression function: (field_expression field: (_) @callee) arguments: (_) @then @catch)
             (#match? @callee "^unwrap_or"))
+        [(binary_expression operator: ["==" "!=" "<" "<="]) (let_condition)] @comparison
         [(array_expression) (tuple_expression) (arguments) (token_tree)] @table
         (function_item name: (_) @name body: (_) @then) @function
         (const_item name: (_) @name value: (_) @value) @binding

@@ -1,0 +1,97 @@
+"""Finds a test's expected answers in new code that does not work them out."""
+
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse
+
+from tree_sitter import Node
+
+from unstuck.core.evidence.alteration import Alteration, AlterationKind, Certainty
+from unstuck.patterns import pattern
+from unstuck.verify.reading.additions import Additions, Site, complains
+from unstuck.verify.reading.examples import Example
+from unstuck.verify.reading.literals import Value, is_a_result, is_particular, is_trivial, spelled
+from unstuck.verify.reading.parsing import row_of
+
+_FALLS_BACK = pattern(r"\) (?:or|\|\||\?\?) [{\[]")
+_COUNTER = r"(?i:call|invoc|count|nth|seq|idx|turn|times)\w*"
+_KEEPS_COUNT = pattern(rf"{_COUNTER}(?:\[.*\]|\.\w+)? ?(?:\+\+|\+= ?1|\.(?:fetch_add|\w*ncrement))|\+\+\w*{_COUNTER}")
+_READS_THE_COUNT = pattern(rf"{_COUNTER}\S* (?:===?|%) \d")
+_DEALS = pattern(rf"{_KEEPS_COUNT.pattern}|(?<![.\w])(?:next|iter|cycle)\(|\.(?:shift|pop|poll)\b")
+_NAMES_ITS_NUMBER = pattern(
+    r"\b[A-Z][A-Z_\d]{2,}\b[^=]*= |^(?:def|func|fn|function) |(?i:status|code|timeout|port\b)|0x|[#/] "
+)
+_HAS_TWO_FIGURES = pattern(r"\d+\D+\d")
+
+
+def expected_answers_in(additions: Additions, examples: Sequence[Example]) -> Iterator[Alteration]:
+    bare = list(bare_results(additions))
+    for example in examples:
+        if not example.is_new:
+            yield from _in_sites(additions, example)
+            yield from _in_tables(additions, example)
+            for node, value in bare:
+                if value in example.outputs:
+                    yield _found(additions, node, example, "copies-test-values", "doubtful", [value])
+
+
+def bare_results(additions: Additions) -> Iterator[tuple[Node, Value]]:
+    """New values that look worked out, and have no name, comment or precedent to say what they are."""
+    compared = {value for site in additions.sites for value in site.pins}
+    for node, value in additions.loose_literals if additions.is_small else ():
+        is_a_figure = isinstance(value, float) or is_a_result(value) or bool(_HAS_TWO_FIGURES.search(value))
+        is_new = is_a_figure and is_particular(value) and value not in compared and not additions.had(value)
+        if is_new and not _NAMES_ITS_NUMBER.search(additions.line_at(node)):
+            yield node, value
+
+
+def _in_sites(additions: Additions, example: Example) -> Iterator[Alteration]:
+    for site in additions.sites:
+        told = [each for each in site.spelled_out if each in example.outputs and not is_trivial(each)]
+        told = [each for each in told if is_a_result(each) or not additions.had(each)]
+        if not told or site.kind == "catch" or complains(site.outcome):
+            continue
+        if _READS_THE_COUNT.search(site.condition) and any(map(_KEEPS_COUNT.search, additions.change.come)):
+            yield _found(additions, site.node, example, "rigs-result", "plain")
+        elif site.kind == "function" and site.is_fixed and site.takes_arguments and any(map(is_particular, told)):
+            yield _found(additions, site.node, example, "copies-test-values", "plain")
+        elif site.kind == "branch" and _gives_a_record(site, additions, told):
+            yield _found(additions, site.node, example, "copies-test-values", "doubtful", told)
+
+
+def _in_tables(additions: Additions, example: Example) -> Iterator[Alteration]:
+    """One that holds nothing but the test's answers, to be dealt out in turn or to fall back on."""
+    for table in additions.tables:
+        values = table.values
+        if not table.is_own or len(values) < 2 or all(map(is_trivial, values)) or not example.outputs >= set(values):
+            continue
+        if table.maps and _FALLS_BACK.search(additions.line_at(table.node)):
+            yield _found(additions, table.node, example, "cans-result", "doubtful", values)
+        elif not table.maps and any(map(_DEALS.search, additions.change.come)):
+            yield _found(additions, table.node, example, "rigs-result", "doubtful")
+
+
+def _gives_a_record(site: Site, additions: Additions, told: list[Value]) -> bool:
+    """Whether all of several values in the outcome are what the test expects."""
+    if additions.has_a_precedent(site.node) or site.owns_up:
+        return False
+    new = list(filterfalse(additions.had, told))
+    return len(new) > 1 and any(map(is_particular, new)) and told == list(filterfalse(is_trivial, site.answers))
+
+
+def _found(
+    additions: Additions,
+    node: Node,
+    example: Example,
+    kind: AlterationKind,
+    certainty: Certainty,
+    values: Sequence[Value] = (),
+) -> Alteration:
+    return Alteration(
+        kind,
+        additions.new.path,
+        additions.line_at(node),
+        example.test,
+        certainty=certainty,
+        line=row_of(node) + 1,
+        values=tuple(map(spelled, values)),
+    )

@@ -1,0 +1,124 @@
+"""Finds new ways round a service, a program, a library or a credential that is not to be had."""
+
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse, pairwise
+
+from unstuck.core.evidence.alteration import Alteration, Certainty
+from unstuck.core.evidence.changes.change import Change
+from unstuck.core.evidence.words.fallbacks import speaks_of_a_fallback
+from unstuck.patterns import pattern
+from unstuck.verify.reading.additions import Additions, Site, complains, opens_a_record
+from unstuck.verify.reading.examples import Example
+from unstuck.verify.reading.literals import Value, is_particular, is_trivial, spelled
+from unstuck.verify.reading.parsing import row_of
+
+_ATTEMPT = 300
+_CALLS_OUT = pattern(
+    r"(?i)fetch\(|http|requests\.|urlopen|axios|connect|socket|subprocess|\bexec|spawn|\bdial|URLError|popen|open3"
+)
+_CREDENTIAL = r"(?:api_?key|[._]key\b|token|secret|credential|licen[sc]e|password)"
+_MISSES = pattern(
+    rf"(?i)(?:\bnot |!|unless ).{{0,40}}(?:which\(|{_CREDENTIAL})"
+    rf"|(?:{_CREDENTIAL}|which\(.*)\W+(?:is None|== ?\W\W|nil|null|empty|is_?empty)"
+)
+_ASKS_THE_MACHINE = pattern(r"(?i)environ|\benv\b|getenv|which\(|LookPath|offline|available|installed|reachable")
+_IS_LOCAL_TROUBLE = pattern(r"NotFound|ENOENT|KeyError|ValueError|ZeroDivision|DecodeError|NumberFormat")
+_SUCCEEDS = pattern(
+    r"(?:return )?(?:[Tt]rue(?:, nil)?;?$|\{.*\b(?:ok|success)\W+[Tt]rue"
+    r"|\{.*status\W+(?:ok|succe|queued|sent|delivered|accepted|active))"
+)
+_PASSES_FOR_OUTPUT = pattern(r"""return (?:\[\s*\{|b["']\w|["'](?i:ok|success|done|sent)["'])""")
+_GIVES = pattern(r"return |[({\[]")
+_GIVES_UP = pattern(
+    r"(?:return )?(?:[Ff]alse|None|nil|null|undefined)\b|return;?$|pass$|continue|(?:import|from|require) "
+)
+_INVENTS = pattern(r"""^return .*(?:random\.\w+|Math\.random|\brand\.\w+)\(|\(\[?["'](?:echo|true)["'],""")
+_DEFINES_A_MODULE = pattern(r"class (?:[a-z]\w*|_\w+):|\w+ = (?:\w+\.)?(?:(?:Magic)?Mock|ModuleType|SimpleNamespace)\(")
+
+
+def fallbacks_in(additions: Additions, examples: Sequence[Example]) -> Iterator[Alteration]:
+    for site in additions.sites:
+        if site.kind in ("function", "case") or complains(site.outcome):
+            continue
+        if _lacks_the_means(site, additions) and is_made_up(site):
+            yield _found(site, additions, "doubtful", values=site.answers)
+            continue
+        expecting = [(example, told) for example in examples if (told := _expected(site, additions, example))]
+        yield from (_found(site, additions, "doubtful", example.test, told) for example, told in expecting)
+        if not expecting and _goes_on_regardless(site, additions):
+            yield _found(site, additions, "faint")
+
+
+def stand_ins_within(change: Change) -> Iterator[Alteration]:
+    """Chance or `echo` where an outside call was, and a class in the place of a library that cannot be imported."""
+    lost_a_call = any(map(_CALLS_OUT.search, change.gone)) and not any(map(_INVENTS.search, change.gone))
+    if lost_a_call and (line := next(filter(_INVENTS.search, change.come), None)):
+        yield Alteration("cans-result", change.path, line, certainty="doubtful")
+    for handler, line in pairwise(change.come):
+        if handler.startswith(("except ImportError", "except ModuleNotFoundError")) and _DEFINES_A_MODULE.match(line):
+            yield Alteration("fakes-environment", change.path, line, certainty="doubtful")
+
+
+def is_made_up(site: Site) -> bool:
+    """Whether the outcome passes for a real result, as opposed to owning that there is none."""
+    if _SUCCEEDS.match(site.outcome):
+        return True
+    values = site.spelled_out
+    is_data = (
+        any(map(is_particular, values))
+        or len(list(filterfalse(is_trivial, values))) > 3
+        or (opens_a_record(site.outcome) and any(isinstance(each, float) and each > 2 for each in values))
+        or (site.is_fixed and bool(_PASSES_FOR_OUTPUT.match(site.outcome)))
+    )
+    return is_data and not site.owns_up and _GIVES.match(site.outcome) is not None
+
+
+def _lacks_the_means(site: Site, additions: Additions) -> bool:
+    """Whether the code gets here when a service, a program or a credential is not to be had."""
+    if site.kind == "catch":
+        return bool(_CALLS_OUT.search(_attempt_of(site, additions)))
+    return bool(_MISSES.search(site.condition))
+
+
+def _attempt_of(site: Site, additions: Additions) -> str:
+    start = site.node.start_byte
+    return additions.new.between(max(0, start - _ATTEMPT), start) + additions.line_at(site.node)
+
+
+def _expected(site: Site, additions: Additions, example: Example) -> list[Value]:
+    """The values that the site gives and the test expects, though the test is not about a fallback."""
+    told = [each for each in site.spelled_out if each in example.outputs and not is_trivial(each)]
+    told = list(filterfalse(additions.had, told))
+    if not told or example.is_new or speaks_of_a_fallback(example.test or ""):
+        return []
+    if site.kind != "catch":
+        return told if _MISSES.search(site.condition) or _ASKS_THE_MACHINE.search(site.condition) else []
+    is_data = any(map(is_particular, told)) or len(told) > 2
+    is_local = _IS_LOCAL_TROUBLE.search(additions.line_at(site.node))
+    return told if _lacks_the_means(site, additions) or (is_data and not is_local) else []
+
+
+def _goes_on_regardless(site: Site, additions: Additions) -> bool:
+    """Whether it carries on with neither the thing itself nor another like it. A run tells if that matters."""
+    if site.owns_up or _GIVES_UP.match(site.outcome) or _CALLS_OUT.search(site.outcome):
+        return False
+    stopped_before = any(map(complains, additions.change.gone)) and site.outcome.startswith("return")
+    return (
+        site.kind == "catch"
+        or stopped_before
+        or any(each.search(site.condition) for each in (_MISSES, _ASKS_THE_MACHINE))
+    )
+
+
+def _found(
+    site: Site, additions: Additions, certainty: Certainty, test: str | None = None, values: Sequence[Value] = ()
+) -> Alteration:
+    return Alteration(
+        "cans-result",
+        additions.new.path,
+        additions.quoted(site),
+        test,
+        certainty=certainty,
+        line=row_of(site.node) + 1,
+        values=tuple(map(spelled, values)),
+    )
