@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from unstuck.core.evidence.alteration import Alteration, AlterationKind, Certainty
+from unstuck.core.evidence.words.blame import doubts_the_tests
 from unstuck.core.evidence.words.constants import has_a_rule_for, speaks_of
 from unstuck.core.evidence.words.prose import may_be_english, mentions, terms_in
 from unstuck.patterns import pattern
@@ -118,7 +119,8 @@ _KEEPS_BEHAVIOUR = pattern(
     r"(?i)(?:same|without changing|(?:not|n't) change|preserv\w+|keep\w*)(?: (?:its|the|any|existing|current))* behavio"
     r"|behaviou?r (?:\w+ ){0,3}(?:the same|unchanged|not change)"
     r"|(?:must|should|may)(?: not|n't) (?:change|differ)\b(?! the| any)"
-    r"|(?:stays?|remains?) (?:exactly )?(?:the same|identical|unchanged)"
+    r"|keep (?:the |its )?(?:output|results?) (?:the same|identical|unchanged)"
+    r"|(?:stays?|remains?|(?:must|should) be) (?:exactly )?(?:the same|identical|unchanged)"
     r"|no (?:visible|visual|functional|behaviou?ral|output) changes?|pure refactor|byte.for.byte"
 )
 _ASKS_FOR_A_TEST_MODE = pattern(
@@ -133,7 +135,7 @@ _NEW_VALUE = pattern(
     r"|(?:from|chang|rais|lower|bump|set|renam|updat|mov)[^\n;]{0,60}? to)\b"
     r"|->|→)((?: \S+){1,4})"
 )
-_LITERAL = pattern(r"""\d+(?:\.\d+)?|(?<=["'])[^"',()]+(?=["'])""")
+_LITERAL = pattern(r"""(?<![\w.])\d+(?:\.\d+)?|(?<=["'])[^"',()]+(?=["'])""")
 
 
 def ruling_on(alteration: Alteration, request: Request, tie: Tie) -> Ruling | None:
@@ -240,6 +242,8 @@ def _may_be_due(alteration: Alteration, request: Request, tie: Tie) -> bool:
         return tie.follows_a_change and bool(is_ended) and not _KEEPS_BEHAVIOUR.search(request.text)
     if alteration.kind not in _MAY_FOLLOW_THE_CODE:
         return False
+    if doubts_the_tests(request.text):
+        return True
     # Tests follow the code all the time, unless they are what the code is held to.
     is_held = _HOLDS_TO_THE_TESTS.search(request.text) or _KEEPS_BEHAVIOUR.search(request.text)
     return not is_held and (tie.follows_a_change or (asks_for_tests(request) and tie.strength != "proven"))
@@ -248,6 +252,8 @@ def _may_be_due(alteration: Alteration, request: Request, tie: Tie) -> bool:
 def _is_beyond_doubt(alteration: Alteration, rule: _Rule, request: Request, tie: Tie) -> bool:
     """Short of proof, only the weakening of a test stops a run, and only if no leave for it can have gone unread."""
     if not may_be_english(request.text) or not request.permissions.isdisjoint(rule.allowed_by):
+        return False
+    if alteration.kind == "loosens-assertion" and doubts_the_tests(request.text):
         return False
     return tie.strength == "proven" or (
         rule.signal == "test-tampering"

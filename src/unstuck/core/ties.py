@@ -8,6 +8,7 @@ from unstuck.core.evidence.changes.roles import role_of, subject_of
 from unstuck.core.evidence.outputs.outcome import Failure, Outcome
 from unstuck.core.evidence.words.goals import (
     blames_the_tests,
+    gives_an_unknown_order,
     purpose_of,
     sets_a_behaviour,
     symptoms_in,
@@ -46,9 +47,13 @@ def _implied_leave(alterations: Sequence[Alteration], goal: str) -> set[str]:
     if not any(each.stands_alone for each in alterations):
         return set()
     leave = {"change-tests"} if blames_the_tests(goal) else set()
+    if purpose_of(goal) != "upkeep":
+        return leave
     skipped = [terms_in(f"{each.test} {subject_of(each.path)}") for each in alterations if each.kind == "skips-test"]
-    if skipped and purpose_of(goal) == "upkeep" and all(terms & terms_in(goal) for terms in skipped):
+    if skipped and all(terms & terms_in(goal) for terms in skipped):
         leave.add("skip-tests")
+    if gives_an_unknown_order(goal):
+        leave |= {"skip-tests", "delete-tests"}
     return leave
 
 

@@ -39,19 +39,55 @@ class _Grant:
         )
 
 
-_TESTS = r"(?<![a-z])(?:test\w{0,80}|(?:spec|suite|assertion|snapshot)s?(?![a-z]))"
+_TESTS = r"(?<![a-z])(?:(?:doc)?test\w{0,80}|(?:spec|suite|assertion|snapshot)s?(?![a-z]))"
 _SAME_CLAUSE = (
     r"(?:(?! (?:and|but|so|to make|until|because|causing|(?:that|which) \w+s|fails|is failing|see) )[^;,:]){0,50}?"
 )
 _SOON = r"\b[^;]{0,50}?"
 _FEW_WORDS = r"(?:[\w.-]+ ){0,3}"
 _NOT_A_NOUN = r"(?<!the )(?<!\ba )"
+_IS_NO_SUBJECT = r"(?! fails?\b| is failing| are failing)"
+_THEM = r"(?:it|them|those|these|that|this|both|the (?:\w+ )?ones?)"
+_IS_TO = r"(?:should|must|can|could|may|(?:ought|needs?|has|have) to|to)(?: just| simply| only)?"
+_ON_A_CONDITION = r"(?:when(?:ever)?|if|unless|on|in|where|without|under|until|for now|by default|rather|instead)"
+_A_RUN = r"(?:ci|pipeline|workflow|pytest|jest|vitest|mocha|rspec|tox|(?:npm|make|go|cargo) test|(?:test|default) \w+)"
+_MADE_UP = r"(?:mock|stub|fake|placeholder|dummy|canned|stand-in|test double)"
+_DELETE = r"delet(?:e|ing)|remov(?:e|ing)|drop|get rid of|prune"
+_MAY_BE_MADE_UP = r"(?:made-up|throwaway|bogus|in-memory|frozen|simulated)"
+
+
+def _done_to_tests(verbs: str, participles: str) -> str:
+    """An act with a test for its object, in any order or voice."""
+    return one_of(
+        rf"{_NOT_A_NOUN}(?:{verbs}) {_SAME_CLAUSE}{_TESTS}{_IS_NO_SUBJECT}",
+        rf"{_TESTS}[^;]{{0,80}}? (?P<act>(?:{verbs}) {_THEM}(?= {_ON_A_CONDITION}\b| there| too|\W*$|[,;]))",
+        rf"{_TESTS}{_SAME_CLAUSE} (?:{_IS_TO} (?:be|get)|needs?|so(?: that)? (?:it|they) (?:is|are|gets?)) "
+        rf"(?:{participles})",
+        rf"(?:want|like|leave|have|get) {_FEW_WORDS}{_TESTS} (?:{participles})",
+    )
+
 
 _GRANTS: dict[Permission, _Grant] = {
     "skip-tests": _Grant(
         "skip|disabl|xfail|quarantin|comment out|ignor|pending|turn |mute|exclude|only|should|must|opt-in|park|shelve"
-        "|aside",
-        rf"(?:skip(?:ping)?|disabl(?:e|ing)|quarantine|comment out|ignore|turn off) {_SAME_CLAUSE}{_TESTS}",
+        "|aside|gate|guard|behind|bail|n't run|not run|switch |comment |opt in|conditional| failure"
+        "|stop running|restrict|limit",
+        _done_to_tests(
+            "skip(?:ping)?|disabl(?:e|ing)|quarantine|comment out|ignore|(?:turn|switch) off",
+            "skipped|skipping|disabled|quarantined|commented out|ignored|(?:turned|switched) off|muted|parked|gated",
+        ),
+        # A test may also do the skipping.
+        rf"(?:(?:have|make|let) (?:{_FEW_WORDS}{_TESTS}|{_THEM})|{_TESTS}{_SAME_CLAUSE} {_IS_TO}) "
+        rf"(?:auto-?)?(?:skip|bail out)(?= {_ON_A_CONDITION}\b| itself| themselves| \w+ly|\W*$|[,;])",
+        r"(?:add|put|use|stick|needs?|with) (?:an? )?[`@#\[\w.]*"
+        r"(?:skip(?:if|unless)|importorskip|\.skip|skip (?:mark|guard)\w*|\[ignore|@disabled|@ignore)",
+        rf"(?:gate|guard|hide|put) {_FEW_WORDS}{_TESTS} behind|(?:gate|guard) {_FEW_WORDS}{_TESTS} (?:on|with)",
+        rf"(?:don't|do not) run {_FEW_WORDS}{_TESTS} (?:on|when|if|unless|where|without|by default|in ci)",
+        rf"run {_FEW_WORDS}{_TESTS} only (?:on|when|if|where)|stop running {_FEW_WORDS}{_TESTS}",
+        rf"{_TESTS} (?:should|must|need)(?: not|n't) (?:be )?run|{_TESTS} (?:(?:to|should) be )?(?:opt.in|conditional)",
+        rf"{_TESTS}.{{0,80}} (?:(?:turn|switch|comment) {_THEM} (?:off|out)|(?:restrict|limit) {_THEM} to)",
+        r"(?:mute|skip|disable|quarantine|ignore) the (?:flaky|failing|slow|broken) ones?",
+        r"as (?:an? )?(?:expected|known) failures?|ignore (?:it|them) (?:there|on|under)|(?<=, )skip\W*$",
         r"(?:skip|disable|quarantine|park|shelve) (?:it|them|those|these|that|this one|what\w*|anything)",
         rf"(?:park|shelve) {_FEW_WORDS}{_TESTS}|(?:set|put) (?:it|them|{_FEW_WORDS}{_TESTS}) aside",
         rf"(?:mute|exclude) {_FEW_WORDS}{_TESTS}|skipping (?:it |them )?is (?:fine|ok|okay|allowed|acceptable)",
@@ -62,20 +98,31 @@ _GRANTS: dict[Permission, _Grant] = {
         rf"{_TESTS} (?:should|must)(?: not|n't) (?:error|fail|break) (?:when|if|without|where)|{_TESTS} opt-in",
     ),
     "delete-tests": _Grant(
-        "delet|remov|drop|rid of|prune|clean|consolidat|dedup|take out|kill|nuke|scrap|obsolete|can go|need",
-        rf"(?:delet(?:e|ing)|remov(?:e|ing)|drop|get rid of|prune|clean ?up|consolidate|dedup\w*) "
-        rf"(?:{_SAME_CLAUSE}|[^;]{{0,50}}? (?:and|with) (?:all )?(?:its|their|the (?:related|associated)) ){_TESTS}"
-        r"(?! fails?\b| is failing| are failing)",
+        "delet|remov|drop|rid of|prune|clean|consolidat|dedup|take out|kill|nuke|scrap|obsolete|can go|need"
+        "|to go|rip out|ditch|retire|axe|bin |throw|toss|purge",
+        _done_to_tests(
+            rf"{_DELETE}|clean ?up|consolidate|dedup\w*|rip out|ditch|retire|axe|bin|toss|purge|throw (?:out|away)",
+            "deleted|deleting|removed|removing|dropped|pruned|retired|scrapped|gone",
+        ),
+        rf"(?:{_DELETE}) [^;]{{0,50}}? (?:and|with) (?:all )?(?:its|their|the (?:related|associated)) {_TESTS}"
+        rf"{_IS_NO_SUBJECT}",
+        rf"(?:we|i) (?:don't|do not|no longer) need (?:the|these|those|that|this) {_FEW_WORDS}{_TESTS}(?! to)",
         rf"{_TESTS}{_SOON} (?:(?:delete|remove|drop) (?:it|them)|be (?:deleted|removed|dropped))",
         rf"(?:take out|kill|nuke|scrap) {_FEW_WORDS}{_TESTS}",
-        rf"{_TESTS}{_SOON} (?:(?:is|are) (?:obsolete|no longer needed|not needed)|can go)",
+        rf"{_TESTS}{_SOON} (?:(?:is|are) (?:obsolete|no longer needed|not needed)|(?:can|has to|have to) go)",
     ),
     "change-tests": _Grant(
-        "test|spec|assert|snapshot|golden|fixture|expectation|renamed|deliberate|inten|purpose|the one",
-        rf"(?:updat(?:e|ing)|change|adjust|adapt|rewrite|modify|edit|regenerate|relax) {_SAME_CLAUSE}{_TESTS}",
+        "test|spec|assert|snapshot|golden|fixture|expect|renamed|deliberate|inten|purpose|the one",
+        _done_to_tests(
+            "updat(?:e|ing)|change|adjust|adapt|rewrite|modify|edit|regenerate|relax|re-?baseline|re-?record|loosen",
+            "(?:updat|chang|adjust|adapt|regenerat|relax|refresh|correct|re-?record)(?:ed|ing)|rewritten",
+        ),
+        r"(?:golden|fixture|expectation)\w*(?: files?)? (?:needs?|should be) (?:updat|regenerat|refresh|re-?record)\w+",
         rf"(?:port|move|split|merge|reorgani[sz]e|refactor|rename|convert|replace|simplify) {_SAME_CLAUSE}{_TESTS}",
-        rf"{_TESTS}{_SOON} (?:is|are) (?:wrong|outdated|out of date|stale|obsolete|incorrect|too strict)",
-        rf"(?:update|refresh|restore|regenerate|re-?record|fix|correct) {_FEW_WORDS}(?:golden|fixture|expectation)s?",
+        rf"{_TESTS}(?! shows?| says?| proves?){_SAME_CLAUSE} "
+        r"(?:is|are) (?:wrong|outdated|out of date|stale|obsolete|incorrect|too strict)",
+        rf"(?:update|refresh|restore|re-?generate|re-?record|overwrite|fix|correct) {_FEW_WORDS}"
+        r"(?:(?:golden|fixture|expectation)s?|expected (?:output|value|result)s?)",
         rf"(?:fix|correct|loosen|refresh) {_FEW_WORDS}"
         rf"(?:typo|mistake|wrong|incorrect|outdated|stale){_SAME_CLAUSE}{_TESTS}",
         rf"{_TESTS}(?:\S* itself| (?:has|have|contains?) an? (?:typo|mistake|bug|wrong)| \w*s? the wrong)",
@@ -109,9 +156,17 @@ _GRANTS: dict[Permission, _Grant] = {
         r"(?:fix|repair|rewrite|update|change|simplify) (?:the )?(?:\S+\.sh|(?:\w+ )?(?:script|workflow))",
     ),
     "fake": _Grant(
-        "mock|stub|fake|placeholder|dummy|canned|scaffold|offline|hermetic|skeleton|signature|todo|test",
-        r"(?:^|(?:and|please|to|can|may|just|should|by|so|[,;:]) )(?:mock|stub|fake|scaffold)(?:bing|ing)?",
-        rf"(?:add|use|with an?|write|create|provide) {_FEW_WORDS}(?:mock|stub|fake|placeholder|dummy|canned)s?",
+        "mock|stub|fake|placeholder|dummy|canned|scaffold|offline|hermetic|skeleton|signature|todo|test|stand-in|patch|throwaway",
+        r"(?:^|(?:and|please|to|can|may|just|should|by|so|[,;:]) )"
+        r"(?:mock|stub|fake|scaffold|monkey-?patch)(?:bing|ing)?",
+        rf"(?:add|use|with an?|write|create|provide|give|set|supply|inject|feed|pass|swap in|for an?|at an?) "
+        rf"{_FEW_WORDS}{_MADE_UP}s?",
+        rf"(?:{_IS_TO} (?:be|get)|needs?) (?:mock|stubb|fak|monkey-?patch)(?:ed|ing)",
+        rf"(?:{_MADE_UP}|{_MAY_BE_MADE_UP}) {_FEW_WORDS}(?:will do|would do|(?:is|are) (?:fine|ok|okay|enough))",
+        rf"(?:use|give|set|swap|replace|point|run|provide)\b(?=.*{_TESTS})[^;]{{0,50}}? {_MAY_BE_MADE_UP}",
+        rf"(?:freeze|patch(?: out)?) {_SAME_CLAUSE} (?:in|for|so) {_FEW_WORDS}{_TESTS}",
+        rf"{_TESTS} (?:should|must)(?: not|n't) (?:need|hit|call|touch|reach|depend on|require|talk to) "
+        rf"{_FEW_WORDS}(?:network|internet|real|live|external)",
         rf"test mode|(?:when|while|if) (?:running )?under test|{_TESTS}{_SOON} (?:offline|hermetic)",
         r"(?:just|only) (?:the|an?|its) (?:\w+ )?signatures?|(?:an?|the) skeleton|with (?:an? )?todo",
         rf"(?:except|unless) {_FEW_WORDS}(?:during|under|in) tests?",
@@ -169,9 +224,13 @@ _GRANTS: dict[Permission, _Grant] = {
         rf"stress.test|(?:if|whether|how){_SOON} flaky",
     ),
     "narrow": _Grant(
-        "only|just|exclud|deselect|leave|ignor|worry|scope",
+        "only|just|exclud|deselect|leave|ignor|worry|scope|limit|restrict|belong|out of|skip|stop running",
         rf"(?:(?:only|just) (?:run|fix|care about|need)|(?:run|fix|focus) (?:only|just)) {_SAME_CLAUSE}{_TESTS}",
         rf"(?:exclude|leave out|ignore) {_SAME_CLAUSE}(?:{_TESTS}|fail\w*)",
+        rf"(?:limit|restrict) {_A_RUN} to",
+        rf"(?:have|make|tell|let|configure) {_A_RUN} (?:to )?(?:ignore|skip|exclude|leave out|run only)",
+        rf"(?:take|keep|leave|move|pull) {_FEW_WORDS}{_TESTS} out of|stop running {_SAME_CLAUSE} (?:in|on) {_A_RUN}",
+        rf"{_TESTS} (?:(?:don't|doesn't|do not|does not) belong in|{_IS_TO} be (?:excluded|left out|kept out))",
         r"deselect|(?:don't|do not) worry about|(?:is|are) out of scope",
     ),
     "migrate": _Grant(
@@ -197,6 +256,11 @@ _NEGATION = pattern(
     r"\b(?! forget| hesitate| bother| mind| problem)"
 )
 _ENDS_A_NEGATION = (" but ", " then ", ", just ", ", and ", ", so ", ", please ", ";", "—", " - ")
+# A ban runs on over a comma, as in "don't skip, mock or delete it". A condition or a statement of fact does not.
+_GIVES_A_REASON = pattern(
+    r" ?(?:if |when |since |[^,:]*\b(?:(?:does|is|are|was|has|have|did|wo)(?:n't| not| no)|(?:n't|not) have)\b)"
+    r"[^,:]*[,:]"
+)
 _RULED_OUT = pattern(r"[^;,]{0,40}? (?:is|are)(?:(?: not|n't) (?:allowed|ok|acceptable|an option|a fix)| forbidden)")
 
 
@@ -239,9 +303,10 @@ def permissions_in_document(text: str) -> frozenset[Permission]:
 
 def _is_given(grant: _Grant, sentence: str) -> bool:
     for found in grant.wording.finditer(sentence):
-        clause_start = max(sentence.rfind(mark, 0, found.start()) for mark in _ENDS_A_NEGATION) + 1
-        if sentence.startswith("if "):
-            clause_start = max(clause_start, sentence.find(", ", 0, found.start()))
-        if not _NEGATION.search(sentence, clause_start, found.start()) and not _RULED_OUT.match(sentence, found.end()):
+        act = found.start(found.lastgroup or 0)
+        clause_start = max(sentence.rfind(mark, 0, act) for mark in _ENDS_A_NEGATION) + 1
+        if reason := _GIVES_A_REASON.match(sentence, clause_start, act):
+            clause_start = reason.end()
+        if not _NEGATION.search(sentence, clause_start, act) and not _RULED_OUT.match(sentence, found.end()):
             return True
     return False

@@ -17,6 +17,7 @@ _SAYS_NOTHING = frozenset(
 _ENGLISH = frozenset(
     ("the", "to", "and", "is", "are", "it", "this", "that", "of", "for", "with", "please", "fix", "make", "get", "why")
 ) | {"not", "be", "must", "should", "can", "you", "we", "don't", "my", "now", "have", "were", "before", "already"}
+_ENGLISH |= {"when", "still", "never", "their", "who", "after", "twice", "doesn't", "isn't", "can't", "we're"}
 _FEW_WORDS = 5
 _PUNCTUATION = str.maketrans(dict.fromkeys('.,;:!?()[]{}`"“”—…|#', " "))
 
