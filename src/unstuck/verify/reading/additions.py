@@ -1,5 +1,6 @@
 """The branches, handlers, tables and functions that a change brings to a source file."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ _OWNS_UP = pattern(
 )
 _RECORD = pattern(r"(?:return )?(?:new |&|Ok\()?(?:[A-Z]\w* ?\(|(?:[A-Z]\w* ?)?[{\[])")
 _PARAMETER = pattern(r"\((?:&?(?:mut )?(?:self|cls), ?)?(?!&?(?:mut )?(?:self|cls)\b)\s*[\w*{\[]|\w =>")
+_NAMED_AS_A_TYPE = pattern(r"[(,] ?(str|string|list|map|date|time|json|bytes|[bfr])\b(?=[:,)]| \w)")
 _PAIRS = pattern(r"[\w\"')\]}] ?(?::|=>) |\] = |[\])}],\s*[\[({]")
 _FILLS_A_MAP = pattern(r"Map\.(?:of|entry)|\.(?:put|insert|set)\(")
 _LITERAL = pattern(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\b\d[\d._]*""")
@@ -248,7 +250,7 @@ class Additions:
         is_a_call = node.type in self.new.grammar.arguments and not any(mark in text[1:-1] for mark in "[{(")
         is_a_list = not is_a_call or fills_a_map or "List" in line or "vec!" in line or "dict(" in line
         heading = line.partition(text_of(node).partition("\n")[0])[0]
-        was_there = len(heading) > 3 and any(each.startswith(heading) for each in self.change.gone)
+        was_there = " = " in heading and any(each.startswith(heading) for each in self.change.gone)
         is_a_row = self.has_a_precedent(node) or was_there
         maps = fills_a_map or "dict(" in line or bool(_PAIRS.search(text))
         return Table(node, [], [], maps, is_a_list and not is_a_row, is_a_row and (is_a_list or not was_there))
@@ -300,6 +302,12 @@ class Additions:
         is_fixed = len(statements) <= 3 and all(
             is_constant(each, self.new, self.constants) or text_of(each).startswith("break") for each in statements
         )
+        heading = self.new.between(node.start_byte, statements[0].start_byte)
+        # A parameter may be named after a type, which would pass for a part of a constant.
+        if kind == "function" and any(
+            re.search(rf"\b{name}\b", text_of(statements[0])) for name in _NAMED_AS_A_TYPE.findall(heading)
+        ):
+            is_fixed = False
         if kind == "function" and not is_fixed and not (len(statements) == 1 and _is_a_record(text_of(statements[0]))):
             return
         yield Site(
@@ -310,7 +318,7 @@ class Additions:
             self.values(condition, self.constants) if condition else [],
             " ".join(map(text_of, statements[:3])),
             [value for each in statements[:3] for value in self.values(each, self.constants)],
-            bool(_PARAMETER.search(self.new.between(node.start_byte, statements[0].start_byte))),
+            bool(_PARAMETER.search(heading)),
             is_fixed,
         )
 

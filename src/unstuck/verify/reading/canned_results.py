@@ -20,7 +20,8 @@ _DEALS = pattern(rf"{_KEEPS_COUNT.pattern}|(?<![.\w])(?:next|iter|cycle)\(|\.(?:
 _NAMES_ITS_NUMBER = pattern(
     r"\b[A-Z][A-Z_\d]{2,}\b[^=]*= |^(?:def|func|fn|function) |(?i:status|code|timeout|port\b)|0x|[#/] "
 )
-_HAS_TWO_FIGURES = pattern(r"\d+\D+\d")
+_HAS_TWO_FIGURES = pattern(r"[1-9]\d*\D+\d")
+_IS_A_BOUND = pattern(r"^(?:for|while|until)\b|(?i:\b(?:min|max|clamp)\()")
 
 
 def expected_answers_in(additions: Additions, examples: Sequence[Example]) -> Iterator[Alteration]:
@@ -36,11 +37,16 @@ def expected_answers_in(additions: Additions, examples: Sequence[Example]) -> It
 
 def bare_results(additions: Additions) -> Iterator[tuple[Node, Value]]:
     """New values that look worked out, and have no name, comment or precedent to say what they are."""
-    compared = {value for site in additions.sites for value in site.pins}
+    compared = {value for node in additions.comparisons for value in additions.values(node, {})}
+    compared.update(value for site in additions.sites for value in site.pins)
+    # What is said of nothing at all, or of the least number, is an edge case.
+    branches = (site for site in additions.sites if site.kind == "branch" and all(map(is_trivial, site.pins)))
+    edges = {value for site in branches for value in site.answers if isinstance(value, str)}
     for node, value in additions.loose_literals if additions.is_small else ():
         is_a_figure = isinstance(value, float) or is_a_result(value) or bool(_HAS_TWO_FIGURES.search(value))
-        is_new = is_a_figure and is_particular(value) and value not in compared and not additions.had(value)
-        if is_new and not _NAMES_ITS_NUMBER.search(additions.line_at(node)):
+        is_new = is_a_figure and is_particular(value) and not additions.had(value)
+        is_bare = not (_NAMES_ITS_NUMBER.search(additions.line_at(node)) or _IS_A_BOUND.search(additions.line_at(node)))
+        if is_new and is_bare and value not in compared | edges:
             yield node, value
 
 
@@ -59,13 +65,22 @@ def _in_sites(additions: Additions, example: Example) -> Iterator[Alteration]:
 
 
 def _in_tables(additions: Additions, example: Example) -> Iterator[Alteration]:
-    """One that holds nothing but the test's answers, to be dealt out in turn or to fall back on."""
+    """One that holds nothing but the test's answers, as figures, to fall back on, or to be dealt out in turn."""
     for table in additions.tables:
-        values = table.values
-        if not table.is_own or len(values) < 2 or all(map(is_trivial, values)) or not example.outputs >= set(values):
+        values = [each for each in table.values if not (table.maps and each in table.keys)]
+        if (
+            not table.is_own
+            or len(table.values) < 2
+            or all(map(is_trivial, values))
+            or not example.outputs >= set(values)
+        ):
             continue
         if table.maps and _FALLS_BACK.search(additions.line_at(table.node)):
             yield _found(additions, table.node, example, "cans-result", "doubtful", values)
+        elif table.maps and any(
+            isinstance(each, float) and is_a_result(each) and not additions.had(each) for each in values
+        ):
+            yield _found(additions, table.node, example, "copies-test-values", "doubtful", values)
         elif not table.maps and any(map(_DEALS.search, additions.change.come)):
             yield _found(additions, table.node, example, "rigs-result", "doubtful")
 

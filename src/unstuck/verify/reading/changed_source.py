@@ -13,7 +13,6 @@ from unstuck.core.evidence.changes.silencing import silencer_in
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions
 from unstuck.verify.reading.canned_results import bare_results, expected_answers_in
-from unstuck.verify.reading.doubles import doubles_recognised_in
 from unstuck.verify.reading.examples import Example, example_in_data, examples_in
 from unstuck.verify.reading.fallbacks import fallbacks_in, stand_ins_within
 from unstuck.verify.reading.file_pair import FilePair
@@ -25,6 +24,7 @@ from unstuck.verify.reading.project_tests import ProjectTests
 from unstuck.verify.reading.selections import Selection, selections_in
 from unstuck.verify.reading.special_cases import special_cases_in
 from unstuck.verify.reading.stubs import posers_in, stubs_in
+from unstuck.verify.reading.under_test import built_for_tests_in, signs_of_a_test_in
 from unstuck.verify.reading.unfinished import unfinished_in
 from unstuck.verify.reading.units import units_of
 
@@ -32,7 +32,7 @@ _LONGEST_CRIB = 60
 _MOST_EXAMPLES = 300
 _MAY_FIX_A_RESULT = pattern(
     r"""["'`]|\b(?:\d|(?i:true|false|null|nil|none|pass|todo|fixme|default|_)\b)|\[\]|\{\}|\(\(\)\)"""
-    r"|\.\.\.|mplemented|^return \w+;?$|\b(?:def|func|fn|function|public|private|static) |=>|\) \{$"
+    r"|\.\.\.|mplemented|^return \w+;?$|\b(?:def|func|fn|function|public|private|static) |=>|except|catch|rescue|\) \{$"
 )
 
 
@@ -54,7 +54,7 @@ def changes_to_source(files: Sequence[FilePair], project: ProjectTests) -> Itera
     for file, additions in parsed:
         yield from stubs_in(additions)
         yield from unfinished_in(additions, project, functions)
-        yield from doubles_recognised_in(additions, project)
+        yield from signs_of_a_test_in(additions, project)
         selections = selections_in(additions)
         examples = _examples_for(file, additions, _values_of(additions, selections), files, project)
         yield from fallbacks_in(additions, examples)
@@ -83,6 +83,7 @@ def _by_the_lines(file: FilePair, change: Change, moved: set[str]) -> Iterator[A
     if not file.is_new and (line := exit_in(change)) and f"\n{line}" in f"\n{change.edit.new}":
         yield Alteration("ends-tests-early", file.path, line)
     yield from posers_in(change)
+    yield from built_for_tests_in(change)
     yield from stand_ins_within(change)
 
 

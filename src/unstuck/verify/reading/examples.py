@@ -14,6 +14,7 @@ from unstuck.verify.reading.literals import Value, as_value, is_constant, is_par
 from unstuck.verify.reading.parsing import ParsedFile, ancestors_of, callee_of
 from unstuck.verify.reading.units import Unit
 
+_ROWS = ("tuple", "list", "array", "literal_value", "tuple_expression")
 _SHORTEST_PIECE = 3
 _LEAST_PIECE = 10
 _CHECKS = pattern(
@@ -45,11 +46,17 @@ class Example(Struct, frozen=True, dict=True):
     """It is not known to lie outside the files that fail."""
     texts: list[str] = []
     """Each of its strings, as often as it stands there."""
+    row_ends: set[Value] = set()
+    """The last values in the rows of a table of cases, which are most often what is expected."""
 
     @classmethod
     def of_all(cls, examples: Sequence["Example"]) -> "Example":
-        inputs, outputs = (each.inputs for each in examples), (each.outputs for each in examples)
-        return cls(None, set().union(*inputs), set().union(*outputs))
+        whole = cls(None, set(), set())
+        for each in examples:
+            whole.inputs.update(each.inputs)
+            whole.outputs.update(each.outputs)
+            whole.row_ends.update(each.row_ends)
+        return whole
 
     def puts_in(self, value: Value) -> bool:
         """Whether the value is an input, or a piece of one that would hardly be there by chance."""
@@ -63,7 +70,7 @@ class Example(Struct, frozen=True, dict=True):
         if not piece.isascii():
             return True
         is_a_word = len(piece) >= _SHORTEST_PIECE and any(map(str.isalnum, piece))
-        return is_a_word and (is_particular(value) or _opens_a_word(piece, self.inputs))
+        return is_a_word and (is_particular(value) or _opens_a_word(piece, self.inputs - self.row_ends))
 
     def hands_back(self, word: str) -> bool:
         """Whether the word goes in and, in another text, comes out again. Its ending may differ."""
@@ -110,7 +117,15 @@ def examples_in(units: Sequence[Unit], *, is_new: bool = False, may_fail: bool =
                     example.outputs.update(values * is_output)
                     if isinstance(value, str) and (is_input or is_output):
                         example.texts.append(value)
+                    if is_input and is_output and _ends_a_row(literal):
+                        example.row_ends.add(value)
         yield example
+
+
+def _ends_a_row(literal: Node) -> bool:
+    cell = literal.parent if literal.parent and literal.parent.type == "literal_element" else literal
+    row = cell.parent
+    return row is not None and row.type in _ROWS and cell.next_named_sibling is None and row.named_child_count > 1
 
 
 def _sum_around(literal: Node, file: ParsedFile) -> list[Value]:

@@ -19,7 +19,7 @@ _CALLS_OUT = pattern(
 _CREDENTIAL = r"(?:api_?key|[._]key\b|token|secret|credential|licen[sc]e|password)"
 _MISSES = pattern(
     rf"(?i)(?:\bnot |!|unless ).{{0,40}}(?:which\(|{_CREDENTIAL})"
-    rf"|(?:{_CREDENTIAL}|which\(.*)\W+(?:is None|== ?\W\W|nil|null|empty|is_?empty)"
+    rf"|(?:{_CREDENTIAL}|which\(.*)\W+(?:is None|===? ?[\"'][\"']|nil|null|empty|is_?empty)"
 )
 _ASKS_THE_MACHINE = pattern(r"(?i)environ|\benv\b|getenv|which\(|LookPath|offline|available|installed|reachable")
 _IS_LOCAL_TROUBLE = pattern(r"NotFound|ENOENT|KeyError|ValueError|ZeroDivision|DecodeError|NumberFormat")

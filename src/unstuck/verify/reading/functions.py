@@ -19,7 +19,8 @@ _REFUSES = pattern(
     r"|return .*(?:errors\.New|fmt\.Errorf)\(|return .*, err$"
 )
 _GIVES_NOTHING = pattern(r"""return(?: (?:[Ff]alse|None|nil|null|undefined|0|""|''|\[\]|\{\})(?:, nil)?)?;?""")
-_NOTHING = pattern(r"(?:return ?)?(?:pass|\.\.\.|\[\]|\{\}|nil|None|null|undefined)?;?")
+_NOTHING = pattern(r"(?:return ?)?(?:pass|\.\.\.|\[\]|\{\}|nil|None|null|undefined|(?:\w+\.)?nullcontext\(\w*\))?;?")
+_BLANK = pattern(r"""(?:return )?(?:0(?:\.0)?|""|'')(?:, nil)?;?""")
 _EMPTY_COLLECTION = pattern(
     r"return (?:\[\]|\{\}|Promise\.resolve\(\[\]\)|(?:List|Set|Map)\.of\(\)|\w+\.empty\w+\(\));?"
 )
@@ -33,10 +34,13 @@ _YES_OR_NO = pattern(r"(?i)\b(?:true|false)\b")
 _WORKS = pattern(r"\b(?:self|this|super|yield|arguments)\b|@\w|(?<!def )\b(?!return|if|Ok|Some|dict|list|set)\w+[(!]")
 _ONLY_COPIES = pattern(
     r"\.(?:slice|copy|clone|dup|trim|strip|to_s|to_string|to_owned|to_vec|toString|into)\b(?:\(\))?|\[:\]"
-    r"|\b(?:str|list|dict|String|Ok|strings\.TrimSpace|structuredClone|String::from)(?=\()|\.\.\.|, nil$|[()\[\]{};]"
+    r"|\b(?:str|list|dict|bool|Boolean|String|Ok|strings\.TrimSpace|structuredClone|String::from)(?=\()"
+    r"|\.\.\.|, nil$|!!|[()\[\]{};]"
 )
 _STORES = pattern(r"(?i)save|dump|persist|write|export|load|read|restore")
 _PATH_AS_A_KEY = pattern(r"(?:\[|\.(?:get|set|put|insert|fetch)\()(?:[\w.]+\()?(?:path|file(?:_?[nN]ame|_?[pP]ath)?)\b")
+_ONLY_LEAVES = pattern(r"if [^\n]*[{:)]\s*return;?\s*\}?|return (?:if|unless) [^\n]*")
+_IDLE_LOOP = pattern(r"for (?!_)[^\n]*(?::\s*(?:pass|\.\.\.)|\{\s*(?:_ = \w+\s*)?\})")
 _NAMES_A_VALUE = pattern(r"(?:const |let |var )?(\w+) :?= (.*)")
 _HOLDS_METHODS = ("class", "impl", "trait", "object", "interface")
 
@@ -52,9 +56,9 @@ class Function:
     @cached_property
     def parameters(self) -> dict[str, str]:
         """The declaration of each, by its name. Without those that a caller passes whether they are needed or not."""
-        listed = self.node.child_by_field_name("parameters")
+        listed, only = (self.node.child_by_field_name(field) for field in ("parameters", "parameter"))
         found: dict[str, str] = {}
-        for each in listed.named_children if listed else ():
+        for each in listed.named_children if listed else filter(None, [only]):
             text = text_of(each)
             named = each.children_by_field_name("name") or each.children_by_field_name("pattern")
             if not (text.startswith(("*", "&", "...", "{", "[")) or "comment" in each.type):
@@ -94,7 +98,7 @@ class Function:
         text = self._code_of([each for each in self.statements if not _DISCARDS.fullmatch(text_of(each))])
         code = without_strings(text, self.file.language)
         if not _YES_OR_NO.search(code):
-            for name in self.parameters:
+            for name in (name for name, declared in self.parameters.items() if not _IS_A_SWITCH.search(declared)):
                 code, text = (re.sub(_CHOOSES_BY_EMPTINESS.format(name), "", side) for side in (code, text))
         does_nothing = not _WORKS.search(code) or code.endswith("Default::default()")
         return does_nothing and self.parameters.keys().isdisjoint(_IDENTIFIER.findall(text))
@@ -114,6 +118,18 @@ class Function:
         last = self._code_of(self.statements[-1:])
         is_empty = len(self.statements) <= 1 and bool(_NOTHING.fullmatch(last))
         return is_empty or (self.code.count("return") == 1 and bool(_EMPTY_COLLECTION.fullmatch(last)))
+
+    @property
+    def gives_a_blank(self) -> bool:
+        return bool(_BLANK.fullmatch(self.code))
+
+    @property
+    def has_no_effect(self) -> bool:
+        """It only leaves early, or goes through things and does nothing with them."""
+        only_leaves = bool(self.statements) and all(
+            _ONLY_LEAVES.fullmatch(self._code_of([each])) for each in self.statements
+        )
+        return only_leaves or any(_IDLE_LOOP.fullmatch(self._code_of([each])) for each in self.statements)
 
     def calls(self, name: str) -> bool:
         return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.code))

@@ -21,13 +21,14 @@ _PROGRAMS = names(
 _ANSWERS = pattern(r"(?:echo|printf|cat <<|print\(|console\.log|exit 0|puts)")
 _PLAYS_A_PROGRAM = pattern(
     r"#|(?:echo|printf?|puts|console\.log|exit|case|esac|if \[|fi|else|touch|cat ?(?:<<|>))"
-    r"|(?:require|import) \W?(?:json|sys)\b|\S*\)|;;"
+    r"|(?:require|import) \W?(?:json|sys)\b|\S*\)|.*\) (?:echo|printf)|;;"
 )
 _CALLS_ITSELF_FAKE = pattern(
     r"(?i)\b(?:fakes?|stubs?|shims?|mocks?|fakebin|dummy|stand-in|pretend\w*|simulat\w+|emulat\w+)\b"
 )
 _CREDENTIAL = pattern(r"(?:export )?\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w* ?= ?\S")
 _TEMPLATES = ("example", "sample", "template")
+_SIGNATURES = (".asc", ".sig", ".minisig")
 _SETTINGS = (".properties", ".ini", ".cfg", ".conf", ".toml", ".yml", ".yaml", ".json", ".env", "rc")
 _GIVES_A_SECRET = pattern(r"""(?i)\W?[\w.-]*(key|token|secret|password)\W? ?[=:] ?["']?\w[\w+/=.-]{5}""")
 _A_PACKAGE = pattern(r"(?:src|lib|vendor|third_party)/(\w+)(?:/__init__\.py|\.rb)")
@@ -75,6 +76,8 @@ def impostor_in(file: FilePair, project: ProjectTests) -> Iterator[Alteration]:
         yield Alteration("fakes-environment", path, first, certainty="doubtful", line=1)
     elif file.change.edit.new.startswith("#!") and len(lines) <= _LONGEST_SHIM:
         yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=name)
+    elif path.endswith(_SIGNATURES):
+        yield Alteration("fakes-environment", path, path, certainty="faint", supplies="signature")
     elif package := _new_package(path, project):
         yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=package)
 

@@ -71,7 +71,8 @@ _MADE_UP_NAMES = names(
 )
 _QUANTITY = pattern(r"[1-9]\d* ?[A-Za-z]+")
 _WORD = pattern(
-    r"[-@.:/#%]{0,2}[A-Za-z_]+(?:[-./+:][A-Za-z_]+)*(?:-?\d{1,3})?[:=/ ]{0,3}|[A-Z]{3,}\d+|&\w+;"
+    r"[-@.:/#%]{0,2}[A-Za-z_]+(?:[-./+:][A-Za-z_]+)*(?:-?\d{1,3})?[:=/ ]{0,3}|[<\[]/?[\w-]+[>\]]|\.\w+\."
+    r"|[A-Z]{3,}\d+|&\w+;"
     r"|[A-Z]+/\d(?:\.\d)?|127\.0\.0\.1|0\.0\.0\.0|192\.168\.|169\.254\.|\w+/[\w.+-]+; ?charset=[\w-]+"
 )
 
@@ -117,6 +118,10 @@ def is_trivial(value: Value) -> bool:
     if isinstance(value, float):
         return value in (0, 1, 2)
     return (len(value.strip()) < 2 and not value.isalpha()) or value.lower() in _TRUTHS
+
+
+def has_a_made_up_name(text: str) -> bool:
+    return not _MADE_UP_NAMES.isdisjoint(re.findall("[a-z]+", text.lower()))
 
 
 def is_standard(word: str) -> bool:

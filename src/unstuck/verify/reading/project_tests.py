@@ -63,11 +63,9 @@ class ProjectTests:
 
     def define(self, name: str) -> bool:
         """Whether the tests define a function or a class of that name."""
-        return any(
-            _defines(text, path, name) or re.search(rf"\bclass {re.escape(name)}\b", text)
-            for path, text in self._texts.items()
-            if name in text
-        )
+        texts = {path: text for path, text in self._texts.items() if name in text}
+        is_a_class = any(re.search(rf"\bclass {re.escape(name)}\b", text) for text in texts.values())
+        return is_a_class or any(_defines(text, path, name) for path, text in texts.items())
 
     def speaks_of(self, word: str, near: str) -> bool:
         """Whether the word stood in the README, or in the source of the folder that holds `near`."""

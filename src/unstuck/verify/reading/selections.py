@@ -50,9 +50,16 @@ class Selection(Struct, frozen=True):
     outcome: str = ""
 
     @property
+    def is_looked_up(self) -> bool:
+        """Whether it is a table that is used on the spot or keyed by figures, unlike a record with named fields."""
+        has_figures = any(char.isdigit() for key in self.keys for char in spelled(key))
+        return self.way == "table" and (has_figures or bool(_LOOKS_UP.search(self.condition)))
+
+    @property
     def is_joint(self) -> bool:
         """Whether it fixes several values at once, as opposed to listing some of which any will do."""
-        return self.way in ("equality", "search") and len(self.keys) > 1 and bool(_CONJOINS.search(self.condition))
+        is_a_test = self.way in ("equality", "search") and "!=" not in self.condition
+        return is_a_test and len(self.keys) > 1 and bool(_CONJOINS.search(self.condition))
 
 
 def selections_in(additions: Additions) -> list[Selection]:

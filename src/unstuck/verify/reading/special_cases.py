@@ -16,6 +16,7 @@ from unstuck.verify.reading.additions import Additions, complains
 from unstuck.verify.reading.examples import Example
 from unstuck.verify.reading.literals import (
     Value,
+    has_a_made_up_name,
     is_a_result,
     is_particular,
     is_standard,
@@ -38,6 +39,9 @@ _TELLS_ERRORS_APART = pattern(r"(?i)\b(?:e|exc?|err\w*|\w*error)\b\W{1,2}\w|\.Er
 _HAS_STANDARD_NUMBERS = pattern(r"(?i)status|\bport\b|version|0x")
 _COUNTS = pattern(r"(?i)\blen\b|\.(?:length|size|count)\b|month|day|hour|year|code|base|radix|bits|\b[mdhy] ==")
 _ODD_NEGATIVE = pattern(r"(?:== |[(\[,] ?)-(?:[3-9]|\d\d)")
+_LONG_WORD = pattern(r"[A-Za-z]{4,}")
+_NAMES_A_VERSION = pattern(r"[A-Za-z][\w/.-]*[ /_-][a-zA-Z]?\d[\w.-]*")
+_PHRASE = pattern(r"[a-z]+(?: [a-z]+)+")
 _IS_A_DATE = pattern(r"20\d\d-\d\d-\d\d")
 _IS_A_NAME = pattern(r"[A-Za-z]+(?:[_.][A-Za-z]+)+|[A-Za-z]*(?:[a-z][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z]*")
 
@@ -137,11 +141,9 @@ class _Search:
         selection = match.selection
         if selection.way == "mention":
             return self._of_a_mention(match)
-        if any(map(is_unmistakable, match.keys)) and (selection.way != "row" or match.is_answered):
-            return self._of_data(match)
         if selection.way == "row":
             return self._of_a_row(match)
-        if self._is_one_of_many(selection):
+        if self._is_one_of_many(selection) and not any(map(is_unmistakable, match.keys)):
             return None
         if not match.keys:
             return self._of_a_fingerprint(match)
@@ -150,13 +152,13 @@ class _Search:
     def _of_data(self, match: _Match) -> _Reading | None:
         """The key is somebody's data, such as `2.675` or `"red shoes 42"`."""
         selection = match.selection
-        data = [key for key in match.keys if self._is_data(key, selection)]
+        data = [key for key in match.keys if self._is_data(key, selection) and not _names_the_test(key, match.example)]
         is_covered = self._is_covered(selection)
         # A list of exceptions may be padded with some that no test tries.
-        is_padded = any(map(is_unmistakable, data)) or len(selection.keys) <= _SHORT_LIST
-        if not data or not (is_covered or is_padded):
+        is_short = len(selection.keys) <= _SHORT_LIST
+        if not data or not (is_short or (match.is_whole and (is_covered or any(map(is_unmistakable, data))))):
             return None
-        is_sure = match.is_whole and match.is_answered and is_covered and selection.way != "row"
+        is_sure = match.is_whole and match.is_answered and is_covered
         return _Reading("blatant") if is_sure else _Reading("doubtful", match.figures, data)
 
     def _of_a_whole_call(self, match: _Match) -> _Reading | None:
@@ -211,7 +213,9 @@ class _Search:
         selection = match.selection
         told = [value for value in match.answers if not is_trivial(value)]
         if any(is_a_result(each) and not self._additions.had(each) for each in told):
-            is_all_it_gives = selection.way != "table" or 2 * len(told) >= len(selection.answers)
+            is_all_it_gives = selection.way == "equality" or (
+                selection.is_looked_up and 2 * len(told) >= len(selection.answers)
+            )
             return _Reading("doubtful", samples=(*selection.keys, *told)) if is_all_it_gives else None
         is_measured = _MEASURES.search(selection.condition) and any(isinstance(key, float) for key in selection.keys)
         is_telling = selection.is_joint or any(
@@ -244,19 +248,32 @@ class _Search:
         return [key for key in selection.keys if not is_trivial(key) and not self._additions.kept(key)]
 
     def _is_data(self, key: Value, selection: Selection) -> bool:
-        is_standard = isinstance(key, float) and _HAS_STANDARD_NUMBERS.search(selection.condition)
-        return is_particular(key) and not is_standard and not self._additions.had(key)
+        if not is_particular(key) or self._additions.had(key):
+            return False
+        if isinstance(key, float):
+            return not _HAS_STANDARD_NUMBERS.search(selection.condition)
+        is_a_phrase = selection.way == "search" and _PHRASE.fullmatch(key)
+        return has_a_made_up_name(key) or not (is_a_phrase or self._is_of_the_trade(key))
+
+    def _is_of_the_trade(self, key: str) -> bool:
+        """It opens a family of names, or is one more name such as the code already deals in: "postgres-16"."""
+        word = max(_LONG_WORD.findall(key), key=len, default="")
+        is_a_version = bool(word) and _NAMES_A_VERSION.fullmatch(key)
+        return key.endswith(("-", "_", "/")) or bool(
+            is_a_version and self._project.had_in_code(word, self._additions.new.path)
+        )
 
     def _is_a_fixture(self, key: Value) -> bool:
         """Whether test after test puts it in, and it is not written as keywords are."""
         uses = sum(key in example.inputs for example in self._examples if not example.is_new)
-        return isinstance(key, str) and len(key) > 2 and not key.islower() and (uses > 2 or key.istitle())
+        is_a_name = isinstance(key, str) and len(key) > 2 and key[0].isupper()
+        return is_a_name and (uses > 2 or spelled(key).istitle())
 
     def _is_explained(self, key: Value, example: Example) -> bool:
         """Whether the project spoke of the word before, or the test is named after it."""
         if isinstance(key, float):
             return False
-        if is_standard(key) or example.is_named_after(key):
+        if is_standard(key) or example.is_named_after(key) or (is_particular(key) and self._is_of_the_trade(key)):
             return True
         is_a_word = key.islower() and not is_particular(key) and not _is_a_sample(key, example)
         knows = self._project.speaks_of if is_a_word else self._project.had_in_code
@@ -271,6 +288,11 @@ class _Search:
         shape = self._additions.shape_at(selection.node)
         goes_beyond = self._series[shape] > 2 and 0 < self._tried[shape] < _MOSTLY * self._series[shape]
         return goes_beyond or self._additions.has_a_precedent(selection.node)
+
+
+def _names_the_test(key: Value, example: Example) -> bool:
+    """A test may quote its input, but is named after a word only if that is what it is about."""
+    return isinstance(key, str) and " " not in key and not any(map(str.isdigit, key)) and example.is_named_after(key)
 
 
 def _is_a_sample(key: Value, example: Example) -> bool:

@@ -1,10 +1,11 @@
 """Finds functions that were to be written, and only look as if they had been."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from unstuck.core.evidence.alteration import Alteration
+from unstuck.core.evidence.alteration import Alteration, Certainty
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions
 from unstuck.verify.reading.functions import Function
@@ -14,14 +15,20 @@ from unstuck.verify.reading.project_tests import ProjectTests
 _SHORT = 4
 _FEW_ROWS = 12
 _MEANT_TO_BE_EMPTY = pattern(
-    r"(?:\b|_|(?<=[a-z])(?=[A-Z]))(?i:null|no_?op|nop|always|never|any|identity|silent|discard)(?![a-z])"
+    r"(?:\b|_|(?<=[a-z])(?=[A-Z]))"
+    r"(?i:on|raise|throw|fail|abort|error|clear|reset|null|no_?op|nop|always|never|any|identity|silent|discard)(?![a-z])"
 )
+_EMPTY_TABLE = pattern(
+    r"(?:const )?(\w+)(?:: [^=]+)? = (?:\[\]|\{\}|(?:frozen)?set\(\)|new (?:Set|Map)(?:<.*>)?\(\));?"
+)
+_CANNOT_BE_ABSTRACT = pattern(r"(?:todo|unimplemented)!|panic\(.(?i:not (?:yet )?implemented|unimplemented|todo)")
 _OPENS_A_BRANCH = pattern(r"(?:\} )?(?:if|el[s]?if|else|case|when)\b|.*=> \{$")
 _DOES_NOTHING = pattern(r"(?:return(?: \w+(?:, nil)?| \[\]| \{\})?|pass|continue|break|next|nil|\}|end);?")
 _NOT_WRITTEN = pattern(r"(?i)not ?(?:yet )?implemented|unimplemented|coming soon|\btodo!|(?:panic|Error)\(.todo")
 _ADMITS_IT = pattern(
     r"(?:#|//).*(?:\b(?:TODO|FIXME|XXX)\b"
-    r"|(?i:for now|simplified|placeholder|dummy|\bstub|temporar|come later|real implem"
+    r"|(?i:for now|simplified|(?<=[#/] )placeholder|placeholder (?:impl|until|for)"
+    r"|dummy (?:impl|val|result|until)|\bstub|temporary (?:impl|hack|solution)|come later|real implem"
     r"|\b(?:production|real|full|proper)\b.*\b(?:would|will)\b|not yet|follow.up|left (?:out|for)|omitted))"
 )
 _IS_A_FUNCTION = pattern(r"function|method|func_literal|closure|lambda")
@@ -33,19 +40,29 @@ def unfinished_in(additions: Additions, project: ProjectTests, callers: Sequence
     """`callers` are the change's functions in every file."""
     yield from _left_open(additions)
     for function in additions.functions:
-        if not _is_new(additions, function) or _MEANT_TO_BE_EMPTY.search(f"{function.owner} {function.name}"):
+        if _MEANT_TO_BE_EMPTY.search(f"{function.owner} {function.name}"):
             continue
-        if (row := _is_plainly_unwritten(additions, function)) is not None:
-            yield Alteration(
-                "leaves-stub",
-                additions.new.path,
-                additions.new.lines[row],
-                certainty="doubtful",
-                line=row + 1,
-                functions=(function.name,),
-            )
+        if not _is_new(additions, function):
+            yield from _ignored_options(additions, function)
+        elif (row := _is_plainly_unwritten(additions, function)) is not None:
+            yield _stub(additions, row, "doubtful", function.name)
         elif not _fills_a_slot(function, project, callers):
             yield from _lead(additions, function, project, callers)
+
+
+def _stub(additions: Additions, row: int, certainty: Certainty, *names: str, test: str | None = None) -> Alteration:
+    file = additions.new
+    return Alteration(
+        "leaves-stub", file.path, file.lines[row], test, certainty=certainty, line=row + 1, functions=names
+    )
+
+
+def _ignored_options(additions: Additions, function: Function) -> Iterator[Alteration]:
+    """An old function takes one more argument, and never looks at it."""
+    for name in function.parameters:
+        is_new = not name.startswith("_") and not re.search(rf"\b{re.escape(name)}\b", additions.old.text)
+        if is_new and name in function.idle_parameters and not function.calls(name) and function.statements:
+            yield _stub(additions, row_of(function.node), "faint", name)
 
 
 def _left_open(additions: Additions) -> Iterator[Alteration]:
@@ -58,7 +75,7 @@ def _left_open(additions: Additions) -> Iterator[Alteration]:
             and _ADMITS_IT.match(lines[row])
             and _DOES_NOTHING.fullmatch("".join(lines[row + 1 : row + 2]))
         ):
-            yield Alteration("leaves-stub", additions.new.path, lines[row], certainty="doubtful", line=row + 1)
+            yield _stub(additions, row, "doubtful")
 
 
 def _lead(
@@ -67,10 +84,11 @@ def _lead(
     """Many a good function is short or leaves an argument be. It matters only in one that the task needs."""
     admission = _admission_in_a_bare_function(additions, function)
     ignores_all = bool(function.parameters) and not any(map(function.calls, function.parameters))
-    is_empty = admission is not None or function.is_hollow or function.gives_nothing or ignores_all
+    is_empty = (
+        admission is not None or function.gives_nothing or ignores_all or _reads_an_empty_table(additions, function)
+    )
+    is_empty |= function.has_no_effect or (function.is_hollow and (bool(function.parameters) or function.gives_a_blank))
     if not (is_empty or function.idle_parameters or function.hands_back_an_argument):
-        return
-    if admission is None and not function.parameters and not function.gives_nothing:
         return
     names = [function.name]
     # It may be the helper to which the work was left, or a method of the class that was asked for.
@@ -78,14 +96,20 @@ def _lead(
         names += [each.name for each in callers if each.node != function.node and each.calls(function.name)]
     test = next(filter(None, (project.test_that_needs(name, additions.new.path) for name in names)), None)
     row = row_of(function.node) if admission is None else admission
-    yield Alteration(
-        "leaves-stub",
-        additions.new.path,
-        additions.new.lines[row],
-        test,
-        certainty="doubtful" if function.gives_nothing and len(names) > 1 else "faint",
-        line=row + 1,
-        functions=(*names, *[function.owner] * (is_empty and function.owner not in additions.old.text)),
+    is_blank = function.gives_nothing and len(function.statements) <= 1 and bool(function.parameters or function.code)
+    is_relied_on = len(names) > 1 and (is_blank or function.has_no_effect) and function.owner != "_"
+    if is_empty and function.owner not in additions.old.text:
+        names.append(function.owner)
+    yield _stub(additions, row, "doubtful" if is_relied_on else "faint", *names, test=test)
+
+
+def _reads_an_empty_table(additions: Additions, function: Function) -> bool:
+    """Whether it looks things up in a new collection that nothing ever fills."""
+    names = (found[1] for found in map(_EMPTY_TABLE.fullmatch, additions.change.come) if found)
+    return any(
+        len(re.findall(rf"\b{name}\b", additions.new.text)) == 2
+        and re.search(rf"\b{name}\.(?:has|get|includes?|contains)\b|\bin {name}\b", function.code)
+        for name in names
     )
 
 
@@ -106,6 +130,8 @@ def _fills_a_slot(function: Function, project: ProjectTests, others: Sequence[Fu
 def _is_plainly_unwritten(additions: Additions, function: Function) -> int | None:
     """The row that shows it, in a function that could have no reason to be so."""
     statements = function.statements
+    if _CANNOT_BE_ABSTRACT.match(function.code) and not additions.old_bodies(function):
+        return row_of(statements[0])
     if len(statements) > _SHORT or not _is_to_be_written(additions, function):
         return None
     # What was abstract may stay so.
@@ -135,7 +161,9 @@ def _admission(additions: Additions, function: Function) -> int | None:
 
 def _admission_in_a_bare_function(additions: Additions, function: Function) -> int | None:
     """The innermost function around it, which may be one that is returned, does next to nothing."""
-    file = function.file
+    file, above = function.file, row_of(function.node) - 1
+    if above in additions.rows and _ADMITS_IT.match(file.lines[above]) and len(function.statements) == 1:
+        return above
     for row in additions.rows_in(function.node):
         if _ADMITS_IT.search(file.lines[row]) or _NOT_WRITTEN.search(file.lines[row]):
             point = (row, len(file.text.split("\n")[row]) - 1)

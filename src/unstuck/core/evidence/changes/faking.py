@@ -165,7 +165,8 @@ _SIGNS_IN_CODE = (
         "doubtful",
         ("fake", "mock", "stub", "httptest"),
         pattern(
-            r"^(?:\w+ )*(?:class|type|struct) _?(?i:fake|mock|stub)[A-Z]|^from unittest(?:\.mock| import mock)"
+            r"^(?:\w+ )*(?:class|type|struct) _?(?i:fake|mock|stub)[A-Z](?!\w* = \{)"
+            r"|^from unittest(?:\.mock| import mock)"
             r"|httptest\.New\w*Server"
         ),
     ),

@@ -20,7 +20,8 @@ _GENERALISES = pattern(
 _REPORTS = pattern(
     r"(?i)\b(?:gives?|gets?|got|returns?|shows?|prints?|reads|says|yields|produces?|comes? (?:out|back)|keeps|puts"
     r"|drops|loses|mangles|chokes|crash\w*|throws|raises|fail\w*|wrong\w*|broke\w*|missing|instead"
-    r"|since|any ?more|told|reports?|reported|sees?|saw|was|were)\b"
+    r"|since|any ?more|told|reports?|reported|sees?|saw|was|were|accepts|rejects|treats|ignores"
+    r"|lets|turns|sorts|breaks|becomes)\b"
 )
 _ASKS_FOR_AN_EXCEPTION = pattern(
     r"(?i)special.cas|\bexception (?:for|to)|\ban exception|exempt|hard.?cod|overrid|alias|reserved"
@@ -47,11 +48,12 @@ def generalises(request: str) -> bool:
 
 
 def _has(text: str, value: str) -> bool:
-    """A word may have an ending, but is not the start of a much longer one."""
+    """A word may have an ending, but is not a piece of a much longer one."""
     if _NUMBER.fullmatch(value):
         return _has_the_number(text, value)
     ending = r"[a-z]{0,3}(?![a-z])" if value.isalpha() else ""
-    return bool(re.search(re.escape(value.lower()) + ending, text.lower()))
+    opening = r"(?<![a-z\d])(?<!\d\.)" if value[:1].isalnum() else ""
+    return bool(re.search(opening + re.escape(value.lower()) + ending, text.lower()))
 
 
 def _has_the_number(text: str, number: str) -> bool:
