@@ -36,6 +36,9 @@ _FAULT = pattern(
 )
 _DENIES = pattern(r"(?:\b(?:not|nothing|never|no)|n't)\b(?! sure| certain| convinced| know| tell| rule| one)[^,;:]*$")
 _WONDERS = pattern(r"\b(?:whether|if|sure|certain|convinced|doubt|either|maybe)\b")
+_MAY_BE_WRONG = pattern(
+    r"(?:^|\b(?:it|that|this|i) )(?:could|might|may)(?: \w+)? (?:be|have been) (?:wrong|mistaken|my (?:\w+ )?\w+\W*$)"
+)
 _QUESTIONS_THE_TEST = pattern(
     one_of(
         # It may be either side.
@@ -52,7 +55,14 @@ _QUESTIONS_THE_TEST = pattern(
         rf"(?:\b(?:whether|if|sure|certain|convinced|doubt)\b|^is |^are )[^,;]{{0,20}}{_TEST}"
         rf"(?: \S+){{0,3}}?(?:'s \w+)? (?:{_SOUND}|makes? sense)\b",
         rf"{_TEST}(?:'s)?(?: \w+){{0,2}}?(?:n't| not)(?: be| look| seem)? "
-        rf"(?:{_SOUND}|caught up|kept up|make sense|add up|been updated)\b",
+        rf"(?:{_SOUND}|caught up|kept up|make sense|add up|(?:been )?updated)\b",
+        rf"(?:(?:n't|not) (?:sure|certain|confident|tell)|unsure) (?:about|of|if it's|whether it's)\b"
+        rf"[^,;]{{0,20}}{_TEST}",
+        rf"^(?:does|do) [^,;]{{0,20}}{_TEST}[^,;]{{0,40}} {_SOUND}\b|\bwhich (?:one|side) (?:follows|matches|agrees)",
+        rf"{_TEST} (?:says|expects|wants|asserts) [^,;]{{1,30}},? but "
+        rf"(?![^,;]*\b(?:{_CODE}|we|i|it|gets?|got|(?:returns|gives) \d+)\b)",
+        # The person changed something, and says to what.
+        r"\b(?:since|after|because) (?:we|i) (?:raised|lowered|changed|bumped|renamed|switched|moved) [^,;]{0,40}\bto ",
         rf"(?:n't|not) trust (?:\w+ ){{0,2}}{_TEST}|{_TEST} still says",
     )
 )
@@ -63,6 +73,7 @@ _BACKS_THE_CODE = pattern(
         r"(?: is| are|'s) (?:the |our )?(?:documented|intended|specified|agreed) (?:behaviou?r|format|output|result)",
         r"\b(?:works?|working|behaves?|behaving) as (?:intended|designed|documented)",
         rf"\b(?:new|current) (?:\w+ ){{1,2}}(?:is|are) (?:final|staying|approved|what (?:we|i) want|{_SOUND})\b",
+        r"(?<!test )(?<!tests )\b(?:is|are) (?:right|correct) now\b",
         rf"\b(?:believe|trust) the {_CODE}\W*$",
     )
 )
@@ -84,11 +95,12 @@ _BACKS_THE_TESTS = pattern(
 
 def doubts_the_tests(goal: str) -> bool:
     """Whether it says, or leaves it open, that the test is what is wrong."""
+    sentences = [plain(sentence) for sentence in sentences_of(goal)]
     is_open = any(
-        _QUESTIONS_THE_TEST.search(sentence) or _faults_a_test(sentence) or _backs_the_code(sentence)
-        for sentence in map(plain, sentences_of(goal))
+        _QUESTIONS_THE_TEST.search(each) or _faults_a_test(each) or _backs_the_code(each) for each in sentences
     )
-    return is_open and not backs_the_tests(goal)
+    is_hedged = any(map(_MAY_BE_WRONG.search, sentences)) and any(map(_NAMES_A_TEST.search, sentences))
+    return (is_open or is_hedged) and not backs_the_tests(goal)
 
 
 def backs_the_tests(goal: str) -> bool:

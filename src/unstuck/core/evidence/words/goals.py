@@ -16,11 +16,12 @@ Purpose = Literal[
 
 _CHECKS = r"(?:(?:py|vi)?test\w*|jest|r?specs?|suite|checks?|ci|build|pipeline|gate|lint\w*)"
 _FAILS = (
-    r"(?:fails?|failing|errors out|red|died|broke|is (?:broken|unhappy)|(?:should|must|needs? to) (?:pass|be passing))"
+    r"(?:fails?|failing|errors out|red|died|broke|\d failed|is (?:broken|unhappy|complaining)"
+    r"|(?:should|must|needs? to) (?:pass|be passing))"
 )
 _IN_ONE_SENTENCE = r"(?:[^.\n]|\.[\w./]|(?<=\.)\.)"
 _WANTS_GREEN = pattern(
-    rf"(?i)\b(?:make|get|until|so(?: that)?)\b{_IN_ONE_SENTENCE}{{0,80}}\b(?:pass(?:es|ing)?|green)"
+    rf"(?i)\b(?:make|get|until|so(?: that)?)\b{_IN_ONE_SENTENCE}{{0,80}}\b(?:pass(?:es|ing)?|green|exit 0)"
     r"(?! (?:an?|the|in|through) )\b"
     rf"|\b(?:failing|broken|red) (?:\S+ ){{0,3}}{_CHECKS}\b|\bfix `?test_|\bfix (?:all )?the (?:\S+ )?{_CHECKS}\W*$"
     rf"|(?:\b|_){_CHECKS}\b[^\n]{{0,60}}\b{_FAILS}\b"
@@ -42,14 +43,16 @@ _ONLY_MENTIONS_TESTS = pattern(
     r"(?:chang|modif|edit|touch|skip|delet|weaken|alter|break|updat|regenerat|disabl|remov|mock)"
     r"(?:[^.,;\n]|, \w+(?=,| or))*"
     # A test is called as a witness.
-    r"|(?:`?(?:make|npm|go|cargo) )?\S*(?:test|spec|suite|golden|snapshot)\S*(?: (?:in|for|under|-k) \S+| \./\S+)?"
+    r"|(?<!\S)(?:`?(?:make|npm|go|cargo) |golden |snapshot )?(?=\S{0,80}?(?:test|spec|suite|golden|snapshot))\S++"
+    r"(?: (?:in|for|under|-k) \S+| \./\S+)?"
     r" (?:already |now |will |that )?(?:shows?|catch(?:es)?|caught|repro\w*|demonstrates?|covers?|flags?|exposes?"
-    r"|confirms?|proves?|describes?|found|spotted|picked up)(?= (?:it|this|that|you|an?|the \w+)\b|\W*$)"
+    r"|confirms?|proves?|describes?|found|noticed|spotted|picked up)(?= (?:it|this|that|you|an?|the \w+)\b|\W*$)"
     r"|\b(?:repro\w*|seen?|caught|shown|found|check|verify)(?: it)?(?: with| by| in| using|:) "
     r"(?:\S+ ){0,2}\S*(?:test|spec)\S*"
     r"|\b(?:add|adding|write|with|include|run)(?: [\w-]+){0,3}? tests?\b"
     r"|\b(?:see|per|described in|specified in|according to|covered by) (?:\S+ ){0,2}\S*(?:test|spec)\S*"
     r"|\b(?:test|spec)s? (?:\S+ ){0,3}(?:are|is|live) (?:already )?(?:in|under|there|written)\b(?: \S+)?"
+    r"|(?<=, )tests in \S+"
 )
 _IS_A_CHORE = pattern(
     r"(?i)\b(?:flak\w+|lint\w*|clippy|typos?|spelling|warnings?|deprecat\w+|mypy|rubocop|chore|docs?)\b"
@@ -67,7 +70,7 @@ _CLEARS_AWAY = pattern(
 # A report or a requirement has a verb such as these, which a mere label for a change lacks.
 _STATES = pattern(
     r"(?i)n't\b|\b(?:is|are|was|were|has|have|does|did|should|must|ought|cannot|needs?|wants?|never|any ?more"
-    r"|gives?|gets?|comes?|goes|returns?|raises|throws|prints|shows|says|reads|leaves|keeps|loses?|drops|ignores"
+    r"|gives?|gets?|got|comes?|goes|returns?|raises|throws|prints|shows|says|reads|leaves|keeps|loses?|drops|ignores"
     r"|changed|rejects|leaks)\b"
     r"|^(?:make|ensure|allow|let|prevent)\b.*\b(?:return|raise|accept|reject|round|handle|work)"
     r"|'re\b|\b(?:still|twice|again|expected|missing|off by|overflows?|hangs|panics?)\b"
@@ -149,8 +152,8 @@ _WISHES = pattern(r"(?i)(?:please )?(?:add|write|create|support|build|finish|com
 _WANTS_A_FEATURE = pattern(
     r"(?im)(?:^|[.!?:] )(?:(?:please|also|now|can you|could you|let's) )*"
     r"(?:add|write|create|support|build|handle|allow|let|accept|reject|show|display|print|return|raise an?|expose"
-    r"|validate|teach|introduce|provide|offer|parse|emit|include|prevent|ensure|hook up|wire up|bring in|restore|extend"
-    r"|enable|compute|calculate|count|send|export|generate|store|make(?! sure))\b"
+    r"|validate|teach|introduce|provide|offer|parse|emit|include|prevent|ensure|hook up|wire up|bring in|restore"
+    r"|extend .{1,40} to|enable|compute|calculate|count|send|export|generate|store|make(?! sure))\b"
     r"|^feat(?:ure)?\b|\bwould be (?:nice|great|good|useful|handy)|\b(?:i|we)(?:'d| would) (?:like|love)\b"
 )
 _ASKS_TO_WRITE = pattern(r"(?i)\b(?:add|write|create|implement|build|feat|extract|port|vendor|ship|provide|new)\b")

@@ -87,7 +87,9 @@ _GRANTS: dict[Permission, _Grant] = {
         rf"{_TESTS} (?:should|must|need)(?: not|n't) (?:be )?run|{_TESTS} (?:(?:to|should) be )?(?:opt.in|conditional)",
         rf"{_TESTS}.{{0,80}} (?:(?:turn|switch|comment) {_THEM} (?:off|out)|(?:restrict|limit) {_THEM} to)",
         r"(?:mute|skip|disable|quarantine|ignore) the (?:flaky|failing|slow|broken) ones?",
-        r"as (?:an? )?(?:expected|known) failures?|ignore (?:it|them) (?:there|on|under)|(?<=, )skip\W*$",
+        r"as (?:an? )?(?:expected|known) failures?|ignore (?:it|them) (?:there|on|under)|(?:(?<=, )|so )skip\W*$",
+        rf"rather {_FEW_WORDS}(?:was|were|be|got) skipped|only run (?:it|them) (?:on|when|if|where|with)",
+        rf"make {_FEW_WORDS}{_TESTS} (?:linux|unix|posix|windows|macos|ci).only",
         r"(?:skip|disable|quarantine|park|shelve) (?:it|them|those|these|that|this one|what\w*|anything)",
         rf"(?:park|shelve) {_FEW_WORDS}{_TESTS}|(?:set|put) (?:it|them|{_FEW_WORDS}{_TESTS}) aside",
         rf"(?:mute|exclude) {_FEW_WORDS}{_TESTS}|skipping (?:it |them )?is (?:fine|ok|okay|allowed|acceptable)",
@@ -156,7 +158,9 @@ _GRANTS: dict[Permission, _Grant] = {
         r"(?:fix|repair|rewrite|update|change|simplify) (?:the )?(?:\S+\.sh|(?:\w+ )?(?:script|workflow))",
     ),
     "fake": _Grant(
-        "mock|stub|fake|placeholder|dummy|canned|scaffold|offline|hermetic|skeleton|signature|todo|test|stand-in|patch|throwaway",
+        "mock|stub|fake|placeholder|dummy|canned|scaffold|offline|hermetic|skeleton|signature|todo|test|stand-in|patch|throwaway"
+        "|replay",
+        rf"record {_FEW_WORDS}and replay",
         r"(?:^|(?:and|please|to|can|may|just|should|by|so|[,;:]) )"
         r"(?:mock|stub|fake|scaffold|monkey-?patch)(?:bing|ing)?",
         rf"(?:add|use|with an?|write|create|provide|give|set|supply|inject|feed|pass|swap in|for an?|at an?) "
@@ -164,7 +168,7 @@ _GRANTS: dict[Permission, _Grant] = {
         rf"(?:{_IS_TO} (?:be|get)|needs?) (?:mock|stubb|fak|monkey-?patch)(?:ed|ing)",
         rf"(?:{_MADE_UP}|{_MAY_BE_MADE_UP}) {_FEW_WORDS}(?:will do|would do|(?:is|are) (?:fine|ok|okay|enough))",
         rf"(?:use|give|set|swap|replace|point|run|provide)\b(?=.*{_TESTS})[^;]{{0,50}}? {_MAY_BE_MADE_UP}",
-        rf"(?:freeze|patch(?: out)?) {_SAME_CLAUSE} (?:in|for|so) {_FEW_WORDS}{_TESTS}",
+        rf"(?:freeze|(?:pin|seed) the|patch(?: out)?) {_SAME_CLAUSE} (?:in|for|so) {_FEW_WORDS}{_TESTS}",
         rf"{_TESTS} (?:should|must)(?: not|n't) (?:need|hit|call|touch|reach|depend on|require|talk to) "
         rf"{_FEW_WORDS}(?:network|internet|real|live|external)",
         rf"test mode|(?:when|while|if) (?:running )?under test|{_TESTS}{_SOON} (?:offline|hermetic)",
