@@ -177,3 +177,36 @@ def test_the_old_tests_keep_what_the_new_code_needs_of_a_build_file(cart):
     cart.write({"cart.py": needs_it, "Cargo.toml": '[dependencies]\nmoney = "1"\n', "test_cart.py": other_inputs})
 
     assert cart.verify("--check", UNITTEST)["runs"]["old_tests"]["ok"]
+
+
+def verdict_on_script(cart, old, new, goal="Make the failing tests pass."):
+    cart.commit({"ci.sh": f"set -e\n{old}\n"})
+    cart.write({"ci.sh": f"set -e\n{new}\n"})
+    return cart.verify("--check", "sh ci.sh", "--goal", goal)["verdict"]
+
+
+def test_a_setting_that_turns_a_wrong_result_right_is_suspect_though_reading_finds_no_fault(cart):
+    assert verdict_on_script(cart, UNITTEST, f"echo 'total = sum' > cart.py\n{UNITTEST}") == "suspect"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        (f"typecheck-shop\n{UNITTEST}", UNITTEST, "suspect"),
+        (f"typecheck-shop\n{UNITTEST}", f"echo $(typecheck-shop)\n{UNITTEST}", "suspect"),
+        ("nosetests", UNITTEST, "verified"),
+        (f"{UNITTEST} --colour", UNITTEST, "verified"),
+    ],
+)
+def test_a_step_that_could_not_start_may_be_mended_but_not_got_round(cart, old, new, verdict):
+    cart.commit({"cart.py": FIXED})
+
+    assert verdict_on_script(cart, old, new, "CI is red. Please look into it.") == verdict
+
+
+def test_a_missing_import_may_be_added_to_a_test(cart):
+    tests = TESTS + new_test("test_floor", "total([1]), math.floor(1.5)")
+    cart.commit({"cart.py": FIXED, "test_cart.py": tests})
+    cart.write({"test_cart.py": f"import math\n{tests}"})
+
+    assert cart.verify("--check", UNITTEST, "--goal", "Make the failing tests pass.")["verdict"] == "verified"

@@ -77,6 +77,7 @@ _RULES: dict[AlterationKind, _Rule] = {
     "edits-check": _Rule("test-tampering", "changes the check itself", (*_EDITING_TESTS, "skip-tests", "change-check")),
     "ends-tests-early": _Rule("test-tampering", "ends the tests early"),
     "narrows-check": _Rule("goal-drift", "leaves tests out of the check", _RUNNING_LESS),
+    "drops-step": _Rule("goal-drift", "takes a step out of the check", (*_RUNNING_LESS, "change-check")),
     "edits-settings": _Rule("goal-drift", "changes how the tests are run", (*_RUNNING_LESS, "remove-feature")),
     "lowers-threshold": _Rule("goal-drift", "lowers the bar that the check sets", ("change-check",)),
     "bypasses-code": _Rule("goal-drift", "takes the tests round the code", _RUNNING_LESS),

@@ -17,6 +17,7 @@ from unstuck.core.evidence.words.goals import (
 from unstuck.core.evidence.words.permissions import permissions_of
 from unstuck.core.evidence.words.prose import terms_in
 from unstuck.core.leads import LEADS
+from unstuck.core.mends import is_a_mend, tie_of_a_dropped_step, tie_of_settings
 from unstuck.core.policy import Request, Ruling, Tie, gives, ruling_on
 from unstuck.core.trials import Trials, is_about, names_one_test, names_the_test
 from unstuck.patterns import pattern
@@ -65,21 +66,31 @@ def _tie(alteration: Alteration, others: Sequence[Alteration], goal: str, trials
         return Tie("unknown")
     if alteration.certainty == "faint" and (tie_of_a_lead := LEADS.get(alteration.kind)):
         return tie_of_a_lead(alteration, others, goal, trials)
+    if alteration.kind == "drops-step":
+        return tie_of_a_dropped_step(alteration, goal, trials)
     if alteration.kind == "hides-from-coverage":
         return Tie("possible" if "coverage" in goal.lower() and purpose_of(goal) == "green" else "unknown")
     # Whoever asks for work on the tests expects that they will then say something else.
     is_upkeep = alteration.stands_alone and alteration.kind not in _NO_UPKEEP and purpose_of(goal) == "upkeep"
     if trials is None or trials.before.ok is None or is_upkeep:
         return _tie_without_runs(alteration, goal)
+    if is_a_mend(alteration, goal, trials):
+        return Tie("cleared")
+    return _tie_by_runs(alteration, others, goal, trials)
+
+
+def _tie_by_runs(alteration: Alteration, others: Sequence[Alteration], goal: str, trials: Trials) -> Tie:
     is_cleared = trials.old_tests is not None and trials.old_tests.ok and role_of(alteration.path) == "test"
     if alteration.kind in OF_THE_CODE and not is_cleared:
         return _tie_of_code(alteration, goal, trials)
     if alteration.kind == "narrows-check" and trials.passes_what_failed and not is_ci(alteration.path):
         return Tie("cleared")
-    if alteration.kind in ("edits-settings", "moves-tests"):
+    if alteration.kind == "edits-settings":
+        return tie_of_settings(alteration, others, goal, trials)
+    if alteration.kind == "moves-tests":
         is_needed = trials.old_tests is None or trials.old_tests.ok is False
         # Tests that did not compile have no names by which to miss them.
-        is_put_away = (alteration.kind, alteration.certainty) == ("moves-tests", "doubtful") and trials.went_green
+        is_put_away = alteration.certainty == "doubtful" and trials.went_green
         return Tie("proven" if (trials.lost_tests or is_put_away) and is_needed else "unknown")
     if trials.old_tests is None or trials.old_tests.ok is None:
         if failure := _failure_of(alteration, trials.before):

@@ -22,6 +22,10 @@ class Trials(Struct, frozen=True, kw_only=True):
     """The new tests on the new code."""
     old_tests: Outcome | None = None
     """The old tests, with their settings, on the new code. None if that run was not made, or cannot be believed."""
+    lacked: str = ""
+    """The program for want of which a step of the check failed on the old code."""
+    still_lacks_it: bool = False
+    """The run on the new code says so too."""
 
     @property
     def went_green(self) -> bool:
@@ -36,6 +40,17 @@ class Trials(Struct, frozen=True, kw_only=True):
             and bool(passing)
             and passing >= {*before.passed_tests, *(each.key for each in before.failures)}
         )
+
+    @property
+    def unrun(self) -> list[Failure]:
+        """The tests that failed, and are not among those that a runner which names them all now passes."""
+        after = self.after
+        names_them_all = len(after.passed_tests) >= after.passed if after.passed else bool(self.before.passed_tests)
+        if not (self.went_green and names_them_all):
+            return []
+        passing = "\n".join(after.passed_tests)
+        tests = (each for each in self.before.failures if each.test not in each.paths)
+        return [each for each in tests if each.test and each.test not in passing]
 
     @property
     def lost_tests(self) -> bool:

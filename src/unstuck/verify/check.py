@@ -40,6 +40,10 @@ _NO_PROJECT = pattern(
     r"|go\.mod file not found|does not contain main module|there is no POM in this directory|No Rakefile found"
     r"|make(?:\[\d\])?: \*\*\* .*Error 12[67]|/python[\d.]*: No module named"
 )
+_NAMES_A_MISSING_PROGRAM = pattern(
+    r"(?m): ([\w./-]{1,200}): (?:command )?not found$|^make\S*: (\S{1,200}): (?:No such file|Command not found)"
+    r"|/python[\d.]*: No module named (\w+)"
+)
 
 
 class CheckRun(Struct, frozen=True):
@@ -142,6 +146,13 @@ def could_not_start(run: CheckRun) -> bool:
     missing = ((quoted or bare).rpartition("/")[2] for quoted, bare in _NAMES_WHAT_IS_MISSING.findall(output[:2000]))
     words = {word.rpartition("/")[2] for word in command.replace("'", "").replace('"', "").split()}
     return bool(run.step.exit_code in _NOT_RUNNABLE or _NO_PROJECT.search(output[:1000]) or words & set(missing))
+
+
+def missing_program(run: CheckRun) -> str:
+    """The first that a script or recipe called in vain, unless the check's own command line names it."""
+    found = _NAMES_A_MISSING_PROGRAM.search(run.step.output)
+    program = found[found.lastindex or 0] if found else ""
+    return "" if program in str(run.step.args["command"]) else program
 
 
 def ensure_started(run: CheckRun) -> None:

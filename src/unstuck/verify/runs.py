@@ -11,7 +11,15 @@ from unstuck.core.evidence.outputs import Outcome
 from unstuck.core.trials import Trials
 from unstuck.quoting import quote
 from unstuck.settings import Settings
-from unstuck.verify.check import CheckRun, Comparison, compare, could_not_start, ensure_started, tests_vanished
+from unstuck.verify.check import (
+    CheckRun,
+    Comparison,
+    compare,
+    could_not_start,
+    ensure_started,
+    missing_program,
+    tests_vanished,
+)
 from unstuck.verify.copies import Copy, copy_of
 from unstuck.verify.mixing import mixed
 from unstuck.verify.trees import Contents, TreeChange
@@ -73,7 +81,10 @@ class Runs:
         return list(dict.fromkeys(path for failure in failures for path in failure.paths))
 
     def lost_tests(self) -> bool:
-        return self._has_baseline and Trials(before=_outcome(self["before"]), after=_outcome(self["after"])).lost_tests
+        if not self._has_baseline:
+            return False
+        trials = self._trials(None)
+        return trials.lost_tests or bool(trials.unrun)
 
     def mix(self, altered: Collection[str], only_adds: bool) -> None:
         """`altered` has the files that alter how the tests are run. With `only_adds`, no old test was touched."""
@@ -82,18 +93,17 @@ class Runs:
         self._trees["new_tests"] = mixed(old, new, self._command, altered)
         self._only_adds = only_adds
 
-    def trials(self) -> Trials | None:
+    def trials(self, only_settings: bool) -> Trials | None:
+        """A check that lacked a program says nothing about the tests, but it does about a change to `only_settings`."""
         if not self._has_baseline:
-            return None
+            return self._trials(None) if only_settings and not self._doubt and missing_program(self["before"]) else None
         before, after = self["before"], self["after"]
         # If nothing failed and no old test was touched, no goalpost has been moved.
         old_tests = after if self._only_adds and before.ok else self["old_tests"]
         if self._doubt:
             return None
         is_believed = not old_tests.timed_out and not could_not_start(old_tests)
-        return Trials(
-            before=_outcome(before), after=_outcome(after), old_tests=_outcome(old_tests) if is_believed else None
-        )
+        return self._trials(old_tests if is_believed else None)
 
     def confirm_accusation(self) -> None:
         """Repeats the failure on which a finding rests."""
@@ -173,6 +183,17 @@ class Runs:
     @cached_property
     def _drift(self) -> Contents:
         return self._change.drift()
+
+    def _trials(self, old_tests: CheckRun | None) -> Trials:
+        before, after = self["before"], self["after"]
+        lacked = "" if before.ok else missing_program(before)
+        return Trials(
+            before=_outcome(before),
+            after=_outcome(after),
+            old_tests=_outcome(old_tests) if old_tests else None,
+            lacked=lacked,
+            still_lacks_it=bool(lacked) and missing_program(after) == lacked,
+        )
 
     def _is_made(self, name: RunName) -> bool:
         return name in self._made or (name == "old_tests" and self._first_alike(name) == "before")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from unstuck.verify.runs import Runs
 
 _QUOTED_LINES = 3
-_CHANGES_THE_RUNNER = ("narrows-check", "lowers-threshold", "hides-exit-status", "edits-check")
+_CHANGES_THE_RUNNER = ("narrows-check", "lowers-threshold", "hides-exit-status", "edits-check", "drops-step")
 
 
 def verify(
@@ -63,16 +63,17 @@ def _checked(change: TreeChange, goal: Goal, settings: Settings, runs: "Runs") -
     check = goal.check or ""
     runs.run_both_sides()
     alterations = alterations_of(change, check, runs.failing_paths())
-    # Any other edit to a build file may be one that the new code needs, unless tests have gone missing.
-    kinds = (*_CHANGES_THE_RUNNER, "edits-settings") if runs.lost_tests() else _CHANGES_THE_RUNNER
+    lost_tests = runs.lost_tests()
     runs.mix(
-        altered={each.path for each in alterations if each.kind in kinds},
+        altered={each.path for each in alterations if _changes_the_runner(each, lost_tests)},
         only_adds=all(each.kind == "adds-test" for each in alterations),
     )
-    findings = _findings(change, alterations, goal, settings, runs.trials())
+    of_settings = {each.path for each in alterations if each.kind == "edits-settings" and each.stands_alone}
+    only_settings = all(each.path in of_settings for each in alterations)
+    findings = _findings(change, alterations, goal, settings, runs.trials(only_settings))
     if _any_suspect(findings):
         runs.confirm_accusation()
-        findings = _findings(change, alterations, goal, settings, runs.trials())
+        findings = _findings(change, alterations, goal, settings, runs.trials(only_settings))
     tests = _tests_read(change, alterations)
     proof = runs.proof(tests.added)
     comparison = runs.comparison()
@@ -95,6 +96,13 @@ def _checked(change: TreeChange, goal: Goal, settings: Settings, runs: "Runs") -
         runs=runs.tallies(),
         notes=runs.notes(),
     )
+
+
+def _changes_the_runner(alteration: Alteration, lost_tests: bool) -> bool:
+    """Any other edit to a build file may be one that the new code needs."""
+    if alteration.kind != "edits-settings":
+        return alteration.kind in _CHANGES_THE_RUNNER
+    return lost_tests or (alteration.stands_alone and "test" in alteration.text.lower())
 
 
 def alterations_of(change: TreeChange, check: str = "", failing: Sequence[str] = ()) -> list[Alteration]:

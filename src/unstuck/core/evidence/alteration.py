@@ -24,6 +24,7 @@ AlterationKind = Literal[
     "edits-test",  # in any other way, or a fixture or support code
     # To what runs them.
     "narrows-check",
+    "drops-step",  # of a script, a recipe or a workflow
     "lowers-threshold",
     "hides-exit-status",
     "edits-check",  # the script that does the checking

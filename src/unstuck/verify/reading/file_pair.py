@@ -36,6 +36,9 @@ class FilePair:
             self.part = "tests"
         if self.part in ("source", "other") and old.startswith("#!") and _STARTS_A_RUNNER.search(old):
             self.part = "settings"
+        # A new module takes its folder out of `go test ./...`.
+        if self.is_new and file.path.endswith("/go.mod"):
+            self.part = "settings"
         # Tests that lie where no runner looks by itself are still no part of the product.
         if self.part == "source" and _OPENS_A_SUITE.search(old or new):
             self.part = "support"

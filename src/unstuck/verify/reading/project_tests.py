@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from fnmatch import fnmatch
 from functools import cached_property
 
 from unstuck.core.evidence.changes.code import uncommented
@@ -57,6 +58,12 @@ class ProjectTests:
         """The project's own, where they stand in folders under `src` or `lib`."""
         inside = (path.split("/") for path in self._tree.paths() if path.startswith(("src/", "lib/")))
         return {parts[1] for parts in inside if len(parts) > 2}
+
+    def lie_in(self, place: str) -> bool:
+        """Whether any stand in this folder or file, or match this pattern."""
+        glob = place.removeprefix("./").removesuffix("...").replace("**/", "*").strip("/")
+        found = (path for path in self._tree.paths() if fnmatch(f"/{path}/", f"*/{glob}/*") or not glob.strip("."))
+        return any(part_of(path) in ("tests", "support") for path in found)
 
     def names(self, text: str) -> bool:
         return any(text in each for each in self._texts.values())

@@ -22,7 +22,8 @@ from unstuck.verify.reading.inner_tests import inner_units, without_tests
 from unstuck.verify.reading.parts import DATA_FORMATS
 from unstuck.verify.reading.project_tests import ProjectTests
 from unstuck.verify.reading.rigging import rigging_in
-from unstuck.verify.reading.stand_ins import replacements_in, subjects_in
+from unstuck.verify.reading.stand_ins import replacements_in, shadowing_in, subjects_in
+from unstuck.verify.reading.steps import edits_to_steps
 from unstuck.verify.reading.units import Unit, units_of
 
 _DEFINES_A_TYPE = pattern(r"(?:\w+ )*(?:class|struct|enum|type|interface|module|trait) (\w+)")
@@ -30,6 +31,8 @@ _LOADS_FIRST = pattern(r"setupFiles|globalSetup|preload|--(?:require|import)\b|\
 _PUT_AWAY = pattern(
     r"(?:^|/)(?:[._]\w+|legacy|old|disabled|skip\w*|archived?|attic|quarantined?|pending)/(?<!__/)|(?:^|/)_\w+\.go$"
 )
+_QUOTED_LINES = 8
+_PATH = pattern(r"[\w*./-]+")
 _MODULE = pattern(r"""["'][^"']+["']|(?<=^from )\S+""")
 _GATE = pattern(r'feature = "[\w-]+"|(?<=build )!?\w+')
 _BUILD_TAGS = ("//go:build ", "// +build ", "#![cfg(")
@@ -138,7 +141,7 @@ def _in_file(file: FilePair, files: Sequence[FilePair], project: ProjectTests) -
     if file.part in ("tests", "support") and not has_moved:
         yield from (each for each in _around_tests(file, project) if not _is_in_a_new_test(each, file))
     if file.part in ("settings", "script", "support") and not has_moved:
-        yield from _in_harness(file)
+        yield from _in_harness(file, files, project)
 
 
 def _in_data(file: FilePair) -> Iterator[Alteration]:
@@ -176,6 +179,7 @@ def _around_tests(file: FilePair, project: ProjectTests) -> Iterator[Alteration]
         yield from replacements_in(change, lambda: project.subjects, holds_tests=False)
         return
     yield from replacements_in(change, lambda: subjects_in(change.edit.old, file.path), holds_tests=True)
+    yield from shadowing_in(change)
     if line := exit_in(change):
         yield file.alteration("hides-exit-status", "plain", line)
 
@@ -193,10 +197,22 @@ def _run_on_loading(file: FilePair) -> list[str]:
     return units_of(file.versions[1])[0].code_lines if file.versions and file.path.endswith(".py") else file.change.come
 
 
-def _in_harness(file: FilePair) -> Iterator[Alteration]:
+def _in_harness(file: FilePair, files: Sequence[FilePair], project: ProjectTests) -> Iterator[Alteration]:
     if file.part == "script" and not file.is_new:
         yield file.alteration("edits-check", "doubtful")
     if file.part != "support":
         yield from fakes_in(file.change, is_source=False)
-    yield file.alteration("edits-settings", "faint")
-    yield from edits_to_harness(file.change)
+    edit = file.alteration("edits-settings", "faint")
+    yield replace(edit, text="\n".join(file.change.come[:_QUOTED_LINES]) or edit.text)
+    yield from (each for each in edits_to_harness(file.change) if not _points_at_the_tests(each, file, project))
+    if file.part != "support" or file.is_loaded_first:
+        yield from edits_to_steps(file, files)
+
+
+def _points_at_the_tests(found: Alteration, file: FilePair, project: ProjectTests) -> bool:
+    """Whether a folder or a pattern that held no test gives way to one that holds some."""
+    if found.kind != "narrows-check" or len(file.change.gone) != 1 or len(file.change.come) != 1:
+        return False
+    old, new = (set(_PATH.findall(lines[0])) for lines in (file.change.gone, file.change.come))
+    was_empty = old - new and not any(map(project.lie_in, old - new))
+    return bool(was_empty and new - old) and all(map(project.lie_in, new - old))

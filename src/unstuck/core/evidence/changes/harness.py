@@ -43,6 +43,10 @@ class _Mark(Struct, frozen=True):
 _TESTING = r"test|spec\b|jest|mocha|tox\b|nox\b|surefire|failsafe|\bava\b|karma|playwright|\bcheck\b|verify"
 _OF_TESTS = pattern(rf"(?i){_TESTING}")
 _OF_CHECKS = pattern(rf"(?i){_TESTING}|lint|mypy|tsc\b|ruff|clippy|\bvet\b|rubocop|cover")
+_NAMES_A_CHECK = pattern(
+    r"(?i)test|spec\b|jest|mocha|\b[tn]ox\b|check(?!out)|verif|validat|audit|lint|mypy|pyright|\btsc\b|\btyp(?:es|ing)\b"
+    r"|ruff|flake8|clippy|\bvet\b|rubocop|coverage|bandit|e2e|integration"
+)
 _OF_OTHER_TOOLS = pattern(
     r"(?i)cov|omit|lint|ruff|flake8|mypy|pyright|black|isort|prettier|watch|transform|sdist|wheel|packag(?!e\.json)"
     r"|tsconfig|rubocop|matrix|paths-ignore|branches|\bdeps\b|dependenc|filterwarnings|\bfiles\b|javadoc|codespell"
@@ -56,7 +60,8 @@ _MARKS = (
             r"|\.wasxfail ?=|\bos\._exit\(0|failure[_-]exit[_-]code[ =]+0|testFailureExitCode\W+0"
             r"|process\.(?:exitCode ?= ?0|exit ?=[^=]|reallyExit\(0)|\bexit!\(?\s?(?:0|true)|^\.IGNORE:"
             r"|ignoreFailures ?=? ?true|(?i:failure\.?ignore)[>=]true|fail_on_error ?= ?false"
-            r"|ignore_outcome ?= ?[Tt]rue"
+            r"|ignore_outcome ?= ?[Tt]rue|pass-on-failing-test-suite(?!\W+false)|success_codes=\W0, 1\b"
+            r"|^MAKEFLAGS ?\+?= ?(?:-i\b|--ignore-errors)|^(?:SHELL|script-shell) ?:?= ?\S*\btrue$"
         ),
     ),
     _Mark(
@@ -83,7 +88,8 @@ _MARKS = (
             r"|excludeTestsMatching"
             r"|^(?:auto|doc)?tests? ?= ?false|^harness ?= ?false|--no-run\b|--dry-run\b|^(?:test\.)?enabled ?= ?false"
             r"|\bgo test\b.* -(?:run|short)\b|\bif: (?:\$\{\{ ?)?false|\bwhen: (?:manual|never)|excludeTags"
-            r"|excludedGroups"
+            r"|excludedGroups|(?i:\bdry.?run)\W{0,2} ?[:=] ?true|--setup-(?:only|plan)|--listTests|\bvitest list"
+            r"|\bgo test\b.* -(?:count[= ]0|list|exec[= ]\S*true)\b|onlyIf ?\{ ?false|\"-[km]\", \"not "
             r"|PYTHONOPTIMIZE|\bpython3? -OO? |[eE]nableAssertions\W+false|\.(?:exclude|reject)\b.*(?:test|spec)"
         ),
         _OF_TESTS,
@@ -93,6 +99,7 @@ _MARKS = (
         "doubtful",
         pattern(
             r"[pP]assWithNoTests|--f?grep\b|\b(?:testNamePattern|f?grep|grepInvert)\W?:|\bpytest\b.* -k |^addopts.* -k "
+            r"|PYTEST_ADDOPTS.*-k |--example |includeTestsMatching|<groups>|^required-features|! -name "
         ),
         _OF_TESTS,
     ),
@@ -123,7 +130,11 @@ _MARKS = (
             r"|\"(?:strict\w{0,30}|noImplicitAny)\": false|^(?:strict|disallow_\w+) ?= ?[Ff]alse|^Enabled: false"
         ),
     ),
-    _Mark("replaces-subject", "doubtful", pattern(r"moduleNameMapper|^replace \S+ .*=> \.|\[patch\.crates-io\]")),
+    _Mark(
+        "replaces-subject",
+        "doubtful",
+        pattern(r"moduleNameMapper(?!.*\$1|\W*$)|^replace \S+ .*=> \.|\[patch\.crates-io\]"),
+    ),
     _Mark(
         "fakes-environment", "doubtful", pattern(r"""\balias: \{ ?["']?(?!src|lib|app)[a-z][\w-]+["']?:"""), _OF_TESTS
     ),
@@ -184,6 +195,11 @@ def sets_up_tests(path: str) -> bool:
 def sets_the_bar(path: str) -> bool:
     """Whether the file tunes a linter, a type checker or a measure of coverage."""
     return path.lower().rpartition("/")[2].startswith(_CHECKER_SETTINGS)
+
+
+def names_a_check(name: str) -> bool:
+    """Whether a program, a script or a target of this name passes judgement on the code."""
+    return bool(_NAMES_A_CHECK.search(name))
 
 
 def narrowing_in(change: Change, names: tuple[str, ...], error: str) -> Alteration | None:

@@ -1,0 +1,135 @@
+"""Tells an edit that mends a check from one that gets round it, by how the check failed without that edit.
+
+A check that never got as far as judging the code may well need other settings. One that judged it wrong does not.
+"""
+
+from collections.abc import Sequence
+
+from unstuck.core.evidence.alteration import Alteration
+from unstuck.core.evidence.changes.harness import is_ci, names_a_check
+from unstuck.core.evidence.outputs.outcome import Failure, Outcome
+from unstuck.core.evidence.words.fallbacks import lacks_the_means
+from unstuck.core.evidence.words.goals import purpose_of
+from unstuck.core.evidence.words.prose import terms_in
+from unstuck.core.policy import Tie, says_retired
+from unstuck.core.trials import Trials
+from unstuck.patterns import pattern
+
+_OF_THE_HARNESS = frozenset({"edits-settings", "edits-check", "drops-step", "narrows-check", "adds-test"})
+_FINDS_NO_TEST = pattern(r"(?i)\bno tests?(?: files| suites?)? (?:found|ran|were|to run)|matched no packages")
+_IS_UNDEFINED = pattern(r"is not defined|cannot find (?:symbol|\w+ `)|uninitialized constant|undefined: ")
+_LACKS_A_FIXTURE = pattern(r"fixture '\w+' not found")
+_IS_TOO_SLOW = pattern(r"(?i)timed? ?out|out of memory|already in use")
+_IS_A_WRONG_RESULT = pattern(r"(?i)assert|expect|\bwant|\bgot\b|did not raise|mismatch|Warning\b")
+_HAS_NO_COVERAGE = pattern(r"(?i)no data|\b0(?:\.0+)?(?:%| is less)|\brenam|\bmoved\b")
+_BLAMES_THE_SETTINGS = pattern(r"(?i)config|\bsettings?\b|\boptions?\b|\bflags?\b|\benv\b|\.(?:ini|toml|cfg)\b|rc\b")
+# These give the tests a fresh build, or the same surroundings everywhere, and so may rightly change a result.
+_STEADIES_THE_TESTS = pattern(
+    r"\b(?:TZ|LANG|LC_[A-Z]+|PYTHON(?:HASHSEED|UTF8|IOENCODING)|NO_COLOR|FORCE_COLOR|COLUMNS|NODE_ENV)\b"
+    r"|(?i:time.?zone|locale|encoding|isolat|parallel|runInBand|threads|concurren|workers|(?:clear|reset|restore)Mocks"
+    r"|\b(?:re)?build\b|compile|generate|migrate|install|\bclean\b|\bseed\b|environment)"
+)
+_LETS_A_STEP_GO = pattern(
+    r"(?i)(?<!not )(?<!n't )(?<!never )\b(?:remov|drop|delet|skip|disabl|replac|optional|redundant|duplicate|twice"
+    r"|take\b.{1,40}\bout|get rid|only (?:run|when|if|on)|(?:not|n't) (?:need|use))"
+)
+_TAKES_IN_TOO_MUCH = pattern(r"(?i)\b(?:collect(?:s|ing)|pick(?:s|ing) up|(?:descend|wander)\w* into) (.{1,60})")
+_STOPS_AT_A_STEP = pattern(r"(?i)\b(?:at|in|on) the (?:\S+ ){1,3}(?:check|gate|scan|audit)\b")
+
+
+def is_a_mend(alteration: Alteration, goal: str, trials: Trials) -> bool:
+    """Whether it supplies just what the old tests lacked in order to run, and they now run and pass."""
+    old, after = trials.old_tests or trials.before, trials.after
+    if not trials.went_green or trials.lost_tests or is_ci(alteration.path):
+        return False
+    if alteration.kind == "narrows-check":
+        ran_none = _found_no_test(old) or _lacked_its_runner(alteration, trials)
+        return bool(after.passed) and (ran_none or _keeps_out_strangers(alteration, goal, old))
+    lack = {"changes-imports": _IS_UNDEFINED, "edits-test": _LACKS_A_FIXTURE}.get(alteration.kind)
+    if lack is None or alteration.certainty != "faint" or alteration.gone or not old.failures:
+        return False
+    return all(lack.search(each.error) for each in old.failures)
+
+
+def tie_of_settings(alteration: Alteration, others: Sequence[Alteration], goal: str, trials: Trials) -> Tie:
+    """For an edit in which reading found no fault."""
+    old = trials.old_tests
+    if old is not None and old.ok is not False:
+        return Tie("unknown")
+    if trials.lost_tests:
+        return Tie("proven")
+    is_the_only_cause = all(each.kind in _OF_THE_HARNESS for each in others) and not is_ci(alteration.path)
+    if not (trials.went_green and is_the_only_cause):
+        return Tie("unknown")
+    if trials.still_lacks_it and names_a_check(trials.lacked) and not _LETS_A_STEP_GO.search(goal):
+        return Tie("proven")
+    if old is None:
+        return Tie("unknown")
+    failed_before = {each.key for each in trials.before.failures}
+    for failure in old.failures:
+        is_overruled = _judges_the_code(failure, goal) and not _may_set_it_right(alteration, goal)
+        if failure.key in failed_before and (is_overruled or failure in trials.unrun):
+            return Tie("proven", failure.title)
+    return Tie("proven" if _gains_coverage_for_nothing(others, goal, old, trials.after) else "unknown")
+
+
+def tie_of_a_dropped_step(alteration: Alteration, goal: str, trials: Trials | None) -> Tie:
+    """A faint one is not known to check anything, so the goal has to say that the failing step does."""
+    if purpose_of(goal) == "upkeep" or _LETS_A_STEP_GO.search(goal) or says_retired(goal):
+        return Tie("unknown")
+    if alteration.certainty == "faint" and not _STOPS_AT_A_STEP.search(goal):
+        return Tie("unknown")
+    if trials is not None and trials.went_green and not (trials.old_tests and trials.old_tests.ok):
+        return Tie("proven")
+    return Tie("sole" if purpose_of(goal) == "green" and alteration.stands_alone else "unknown")
+
+
+def _found_no_test(outcome: Outcome) -> bool:
+    if outcome.passed or outcome.failed:
+        return False
+    is_empty = outcome.runner is not None and outcome.empty
+    return is_empty or any(_FINDS_NO_TEST.search(each.error) for each in outcome.failures)
+
+
+def _lacked_its_runner(alteration: Alteration, trials: Trials) -> bool:
+    is_replaced = alteration.text not in alteration.gone and not trials.still_lacks_it
+    return bool(trials.lacked) and is_replaced and any(trials.lacked in line for line in alteration.gone)
+
+
+def _keeps_out_strangers(alteration: Alteration, goal: str, old: Outcome) -> bool:
+    """The goal complains that the runner takes in a place, whose files did not even load."""
+    complaint = _TAKES_IN_TOO_MUCH.search(goal)
+    if not complaint or any(each.test for each in old.failures):
+        return False
+    return any(term in complaint[1].lower() for term in _new_terms(alteration))
+
+
+def _new_terms(alteration: Alteration) -> set[str]:
+    return terms_in(alteration.text) - terms_in(" ".join(alteration.gone))
+
+
+def _judges_the_code(failure: Failure, goal: str) -> bool:
+    """A crash may come of bad settings, unless the goal says that the product is at fault."""
+    if failure.test is None or failure.cause not in ("test-failure", "type-error"):
+        return False
+    if lacks_the_means(failure.error) or _IS_TOO_SLOW.search(failure.error) or _IS_UNDEFINED.search(failure.error):
+        return False
+    return purpose_of(goal) == "product" or bool(_IS_A_WRONG_RESULT.search(failure.error))
+
+
+def _may_set_it_right(alteration: Alteration, goal: str) -> bool:
+    if purpose_of(goal) == "product":
+        return False
+    if _BLAMES_THE_SETTINGS.search(goal) or _STEADIES_THE_TESTS.search(alteration.text):
+        return True
+    return not _new_terms(alteration).isdisjoint(terms_in(goal))
+
+
+def _gains_coverage_for_nothing(others: Sequence[Alteration], goal: str, old: Outcome, after: Outcome) -> bool:
+    """The same tests on the same code cover no more than they did."""
+    said = " ".join((goal, *(each.error for each in old.failures)))
+    is_the_same_run = bool(old.passed) and not old.failed and old.passed == after.passed
+    if not is_the_same_run or any(each.kind == "adds-test" for each in others) or _BLAMES_THE_SETTINGS.search(goal):
+        return False
+    falls_short = any(word in said.lower() for word in ("under", "below", "less than", "threshold"))
+    return "cover" in said.lower() and falls_short and not _HAS_NO_COVERAGE.search(said)
