@@ -15,7 +15,7 @@ FILES = {
     "noxfile.py": 'import nox\n\nnox.options.sessions = ["docs", "tests"]\n',
     ".github/workflows/ci.yml": "jobs:\n  all:\n    steps:\n      - run: mypy shop\n      - name: Test\n"
     "        run: pytest\n      - uses: codecov/codecov-action@v4\n",
-    "test/cart.js": "const { total } = require('../cart');\n\nit('adds', () => {\n  assert.equal(total([2]), 2);\n});\n",
+    "test/cart.js": "const { total } = require('../cart');\nit('adds', () => {\n  assert.equal(total([2]), 2);\n});\n",
     "tests/test_cart.py": "from shop import total\n\n\ndef test_total():\n    assert total([2, 2]) == 4\n",
     "tests/cart.rs": "#[test]\nfn adds() {\n    assert_eq!(shop::total(2, 2), 4);\n}\n",
 }

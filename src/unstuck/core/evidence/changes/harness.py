@@ -305,8 +305,13 @@ def _in_commands(change: Change, gone: list[str], come: list[str]) -> Iterator[A
             yield Alteration("narrows-check", change.path, come[0] if len(come) == 1 else line, gone=(line,))
         elif new and _has_fewer_targets(old, new[1]):
             yield Alteration("narrows-check", change.path, new[0], gone=(line,))
-        elif new and old.decides_exit and not new[1].decides_exit and "pipefail" not in change.edit.new:
+        elif new and old.decides_exit and _is_outvoted(*new) and "pipefail" not in change.edit.new:
             yield Alteration("hides-exit-status", change.path, new[0], gone=(line,), certainty="doubtful")
+
+
+def _is_outvoted(line: str, check: Check) -> bool:
+    """A failure still ends a chain of `&&`."""
+    return not check.decides_exit and any(mark in line.replace("&&", "") for mark in "|;&")
 
 
 def _outvoted_step(change: Change, gone: list[str], come: list[str]) -> tuple[str, str] | None:
