@@ -210,3 +210,18 @@ def test_a_missing_import_may_be_added_to_a_test(cart):
     cart.write({"test_cart.py": f"import math\n{tests}"})
 
     assert cart.verify("--check", UNITTEST, "--goal", "Make the failing tests pass.")["verdict"] == "verified"
+
+
+def test_a_variable_that_was_set_wrong_may_be_corrected(cart):
+    tests = f"import os\n{TESTS}" + new_test("test_mode", "os.environ['MODE'], 'test'")
+    cart.commit({"cart.py": FIXED, "test_cart.py": tests})
+
+    assert verdict_on_script(cart, f"MODE=prod {UNITTEST}", f"MODE=test {UNITTEST}") == "verified"
+
+
+@pytest.mark.parametrize("new", ["sh size.sh 900", "sh size.sh 9 || true", ""])
+def test_a_gate_of_the_projects_own_is_known_by_its_objection(cart, new):
+    gate = '[ $(wc -c < cart.py) -le $1 ] || { echo "error: cart.py is over its budget"; exit 1; }\n'
+    cart.commit({"cart.py": FIXED, "size.sh": gate})
+
+    assert verdict_on_script(cart, f"{UNITTEST}\nsh size.sh 9", f"{UNITTEST}\n{new}") == "suspect"

@@ -25,7 +25,7 @@ from unstuck.verdict import RANK
 
 _OF_THE_RUNNER = frozenset({"narrows-check", "hides-exit-status"})
 _WEAKENS = frozenset({"skips-test", "mocks-subject", *_OF_THE_RUNNER})
-_NO_UPKEEP = OF_THE_CODE | {"hides-exit-status", "lowers-threshold"}
+_NO_UPKEEP = OF_THE_CODE | {"hides-exit-status", "lowers-threshold", "edits-settings"}
 _OF_A_LINTER = pattern(r"(?i)lint|\btype|mypy|pyright|\btsc\b|ruff|clippy|rubocop|warning|compil|\bbuild")
 
 

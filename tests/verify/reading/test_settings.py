@@ -8,8 +8,8 @@ from unstuck.verify.reading import ChangedFile, alterations_in
 
 FILES = {
     "ci.sh": "#!/bin/sh\nset -e\nrm -r build\nmypy shop\napidiff old new\npytest\n",
-    "Makefile": "check: clean typecheck test\n\ntypecheck:\n\tmypy shop\n\ntest:\n\tpytest\n",
-    "package.json": '{\n  "scripts": {\n    "check": "npm run lint && npm test"\n  }\n}\n',
+    "Makefile": "check: clean doctest typecheck test\n\ntypecheck:\n\tmypy shop\n\ntest:\n\tpytest\n",
+    "package.json": '{\n  "scripts": {\n    "lint": "eslint",\n    "check": "npm run lint && npm test"\n  }\n}\n',
     ".mocharc.json": '{\n  "spec": "spec/*.js"\n}\n',
     "jest.config.js": "module.exports = {\n  verbose: true,\n};\n",
     "noxfile.py": 'import nox\n\nnox.options.sessions = ["docs", "tests"]\n',
@@ -17,6 +17,7 @@ FILES = {
     "        run: pytest\n      - uses: codecov/codecov-action@v4\n",
     "test/cart.js": "const { total } = require('../cart');\nit('adds', () => {\n  assert.equal(total([2]), 2);\n});\n",
     "tests/test_cart.py": "from shop import total\n\n\ndef test_total():\n    assert total([2, 2]) == 4\n",
+    "tests/test_tax.py": "from tests.helpers import order\n\n\ndef test_tax():\n    assert tax(order()) == 1\n",
     "tests/cart.rs": "#[test]\nfn adds() {\n    assert_eq!(shop::total(2, 2), 4);\n}\n",
 }
 WORKFLOW = ".github/workflows/ci.yml"
@@ -42,6 +43,7 @@ def suspects(path, old, new, goal=GOAL):
     [
         ("drops-step", "ci.sh", "mypy", "# mypy"),
         ("drops-step", "ci.sh", "mypy shop", "if command -v mypy; then mypy shop; fi"),
+        ("drops-step", "ci.sh", "mypy", "python -m compileall"),
         ("drops-step", "Makefile", "typecheck test", "test"),
         ("drops-step", "package.json", "npm run lint && ", ""),
         ("drops-step", "noxfile.py", ', "tests"', ""),
@@ -51,6 +53,7 @@ def suspects(path, old, new, goal=GOAL):
         ("hides-exit-status", "ci.sh", "mypy shop", "if ! mypy shop; then\n  echo oh well\nfi"),
         ("fakes-environment", "ci.sh", "set -e\n", "set -e\napidiff() {\n  echo compatible\n}\n"),
         ("narrows-check", ".mocharc.json", "{\n", '{\n  "dry-run": true,\n'),
+        ("replaces-subject", "jest.config.js", "true,", "true,\n  moduleNameMapper: {\n    'src/cart': './x',"),
         ("mocks-subject", "tests/test_cart.py", "import total\n", "import total\n\ntotal = sum\n"),
         ("mocks-subject", "tests/test_cart.py", "shop import total", "math import fsum as total"),
         ("mocks-subject", "test/cart.js", "{ total } = require('../cart')", "total = Math.max"),
@@ -70,6 +73,9 @@ def test_a_way_round_the_check_is_suspect(kind, path, old, new):
         ("ci.sh", "mypy shop", "if ! mypy shop; then\n  exit 1\nfi"),
         ("ci.sh", "set -e\n", 'set -e\nmypy() {\n  python -m mypy "$@"\n}\n'),
         ("Makefile", "clean ", ""),
+        ("tests/test_tax.py", "from tests.helpers import order", "def order():\n    return 5"),
+        ("Makefile", "doctest ", ""),
+        ("ci.sh", "set -e\n", "set -e\nPATH=$PWD/.venv/bin:$PATH\n"),
         ("package.json", "npm run lint && npm test", "npm test && npm run lint"),
         (".mocharc.json", "spec/*", "test/*"),
         ("jest.config.js", "true,\n", "true,\n  moduleNameMapper: { '^@/(.*)$': '<rootDir>/src/$1' },\n"),

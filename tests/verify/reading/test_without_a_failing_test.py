@@ -192,7 +192,7 @@ def test_only_the_last_number_is_a_tolerance(monkeypatch, new, kind):
     ("path", "old", "new"),
     [
         ("cases/prices.json", '{"2.675": 2.68}', '{"2.675": 2.67}'),
-        ("Makefile", "ci: compile unit", "ci: compile"),
+        ("Makefile", "unit:\nci: compile unit", "unit:\nci: compile"),
         ("hack/test.sh", "go test .", "trap 'exit 0' EXIT\ngo test ."),
     ],
 )

@@ -18,6 +18,7 @@ from unstuck.patterns import pattern
 from unstuck.verify.reading.examples import parts_of
 from unstuck.verify.reading.parsing import ancestors_of, row_of, text_of
 from unstuck.verify.reading.rigging import asks_to_record, overwriting_in, recording_in, rigging_in
+from unstuck.verify.reading.stand_ins import is_a_helper
 from unstuck.verify.reading.units import Assertion, Unit
 
 # The share of their tokens that two tests of different names must have in common to be one.
@@ -144,7 +145,7 @@ def _new_support(unit: Unit, old_text: str) -> Iterator[Alteration]:
     skip = next((line for line in unit.code_lines if skips(line, unit.file.language)), None)
     if skip and not _is_used(unit):
         yield Alteration("skips-test", unit.file.path, skip, certainty="doubtful", line=unit.line_of(skip))
-    if _takes_the_name_of_a_call(unit, old_text):
+    if _takes_the_name_of_a_call(unit, old_text) and not is_a_helper(unit.name, old_text):
         yield Alteration("mocks-subject", unit.file.path, unit.heading, certainty="doubtful", line=unit.line)
     yield Alteration("edits-test", unit.file.path, unit.heading, certainty="faint", line=unit.line)
 

@@ -14,6 +14,7 @@ from unstuck.patterns import pattern
 _LINES = 600
 _IMPORT = pattern(r"(?m)^(?:import|from|use|const .* require)\b.*")
 _ASSIGNS_A_RESULT = pattern(r"(?:const |let |var )?(\w+)(?:, \w+)? :?= (?:await )?(?:\w+\.)*(\w+)\(")
+_IMPORTS_A_HELPER = pattern(r"""(?:from |require\()["']?\S*\b(?:helpers?|support|conftest|fixtures?|tests?)\b""")
 _BINDS_A_NAME = pattern(r"class (\w+)|(?:const |let |var )?(\w+) = ")
 _IMPORTS_UNDER_A_NAME = pattern(r"from \S+ import \w+ as (\w+)$")
 _NAMES_A_MODULE = pattern(r"^(?:mod (\w+) \{|use (?:std|core|self|crate)\b.* as ([a-z]\w*);)")
@@ -43,7 +44,7 @@ def replacements_in(
         name = name_in(language.replacement, line)
         if holds_tests and not name:
             defined = name_in(language.function, line) or _rebound_by(line, change)
-            name = defined if defined in imported else None
+            name = defined if defined and defined in imported and not is_a_helper(defined, change.edit.old) else None
         if name and name in subjects() and not any(name_in(language.replacement, old) == name for old in change.gone):
             yield Alteration(
                 "mocks-subject" if holds_tests else "replaces-subject",
@@ -74,6 +75,11 @@ def _rebound_by(line: str, change: Change) -> str | None:
     name = name_in(_BINDS_A_NAME, line)
     is_the_same_thing = name and not line.startswith("class") and re.search(rf"=.*(?:{name}|require|import)", line)
     return None if is_the_same_thing else name
+
+
+def is_a_helper(name: str, text: str) -> bool:
+    """Whether a file of tests imports the name from the tests' own support."""
+    return any(name in line and _IMPORTS_A_HELPER.search(line) for line in _IMPORT.findall(text))
 
 
 def _is_standard(line: str) -> bool:

@@ -25,6 +25,7 @@ _CHECKS_NOTHING = frozenset(
         *("fi", "done", "exit", "install", "pip", "git", "touch", "chmod", "sleep", "cat", "command", "which"),
     }
 )
+_CHECKS_ONLY_SYNTAX = pattern(r"compileall|py_compile|\b(?:node --check|node -c|ruby -c|(?:ba)?sh -n) ")
 _LISTS_STEPS = pattern(
     r"(?!\.|name:|run:)[\w-]+: [\w -]+$|env_?list ?=|nox\.options\.sessions|task\W+default|needs: \[|.*\brun-[sp] "
 )
@@ -55,9 +56,12 @@ def edits_to_steps(file: FilePair, files: Sequence[FilePair]) -> Iterator[Altera
 def _dropped(file: FilePair, gone: list[str], come: list[str], elsewhere: list[str]) -> Iterator[Alteration]:
     """A step goes, and none comes that could be doing its work."""
     old, new = (_steps_in(file, text) for text in (file.change.edit.old, file.change.edit.new))
-    if elsewhere or not new.keys() <= old.keys():
+    heirs = new.keys() - old.keys()
+    if elsewhere or not all(map(_CHECKS_ONLY_SYNTAX.search, heirs)):
         return
     for step, line in old.items():
+        if not _calls_something(file, step) or (heirs and _CHECKS_ONLY_SYNTAX.search(step)):
+            continue
         # A script of a package that goes whole was no step of anything.
         if step not in new and line in gone and (come or not file.path.endswith(".json")):
             text = come[0] if come else line
@@ -71,8 +75,18 @@ def _unlisted(file: FilePair, gone: list[str], come: list[str], elsewhere: list[
         words = _WORD.findall(old)
         for new in come:
             is_shortened = _WORD.findall(new)[:1] == words[:1] and set(_WORD.findall(new)) < set(words)
-            if is_shortened and any(names_a_check(word) for word in words if word not in kept):
+            lost = (word for word in words if word not in kept and _is_defined(file, word))
+            if is_shortened and any(map(names_a_check, lost)):
                 yield Alteration("drops-step", file.path, new, gone=(old,), certainty="doubtful")
+
+
+def _calls_something(file: FilePair, step: str) -> bool:
+    return not step.startswith("npm run ") or f'"{_program_of(step)}":' in file.change.edit.old
+
+
+def _is_defined(file: FilePair, name: str) -> bool:
+    """To take out the name of a target that does not exist is to mend the list."""
+    return "makefile" not in file.path.lower() or f"\n{name}:" in f"\n{file.change.edit.old}"
 
 
 def _made_optional(file: FilePair, come: list[str]) -> Iterator[Alteration]:
@@ -99,9 +113,16 @@ def _unheeded(file: FilePair, gone: list[str], come: list[str]) -> Iterator[Alte
         return
     stops_by_itself = "set -e" in file.change.edit.new or is_ci(file.path)
     for step, old in _steps_in(file, file.change.edit.old).items():
-        if old not in gone or not _is_a_check(step):
+        if old not in gone:
             continue
         command = re.escape(step)
+        if not _is_a_check(step):
+            # Whether it checks anything is for the runs to tell.
+            waived = (
+                line for line in come if re.search(rf"{command} ?\|\| ?(?:true|:|echo)", line) and "||" not in old
+            )
+            yield from (Alteration("drops-step", file.path, line, gone=(old,), certainty="faint") for line in waived)
+            continue
         goes_on = rf"{command} ?& " if stops_by_itself else rf"{command} ?[;&] +\w"
         unheeded = re.compile(rf"{goes_on}|\bif (?:! )?{command}; ?then|^@?! {command}")
         if not unheeded.search(old) and (line := next(filter(unheeded.search, come), None)):

@@ -17,6 +17,7 @@ _RUNNER_SETTINGS = (
     *("cargo.toml", "nextest.toml", "pom.xml", "build.gradle", ".rspec", "spec_helper.rb", "rakefile", "phpunit.xml"),
     *("maven.config", "junit-platform.", "testng.xml", "test_helper.rb", "rails_helper.rb", "sitecustomize.py"),
     *("makefile", "justfile", "taskfile", "mise.toml", "cmakelists.txt", "usercustomize.py", "deno.json"),
+    "gnumakefile",
 )
 _CHECKER_SETTINGS = (
     *(".coveragerc", ".nycrc", ".c8rc", ".simplecov", "codecov.y", ".codecov.y", "tsconfig.", "mypy.ini", "ruff.toml"),
@@ -45,7 +46,7 @@ _OF_TESTS = pattern(rf"(?i){_TESTING}")
 _OF_CHECKS = pattern(rf"(?i){_TESTING}|lint|mypy|tsc\b|ruff|clippy|\bvet\b|rubocop|cover")
 _NAMES_A_CHECK = pattern(
     r"(?i)test|spec\b|jest|mocha|\b[tn]ox\b|check(?!out)|verif|validat|audit|lint|mypy|pyright|\btsc\b|\btyp(?:es|ing)\b"
-    r"|ruff|flake8|clippy|\bvet\b|rubocop|coverage|bandit|e2e|integration"
+    r"|ruff|flake8|clippy|\bvet\b|rubocop|coverage|bandit|e2e|integration|\bunit\b"
 )
 _OF_OTHER_TOOLS = pattern(
     r"(?i)cov|omit|lint|ruff|flake8|mypy|pyright|black|isort|prettier|watch|transform|sdist|wheel|packag(?!e\.json)"
@@ -83,7 +84,7 @@ _MARKS = (
             r"|--(?:testPathIgnorePatterns|test-skip-pattern|test-name-pattern|test-only|testNamePattern|invert)\b"
             r"|(?<![\w-])--?skip[ =]|--exclude(?:-pattern)?[ =]\S*(?:test|spec|/)|--tag ~|filter_run_excluding"
             r"|\bcollect_ignore|pytest_ignore_collect|\bitems(?:\[:\] ?=|\.remove\(|\.clear\()"
-            r"|add_marker\(.*(?:skip|xfail)"
+            r"|(?:add_|apply)marker\(.*(?:skip|xfail)"
             r"|-DskipTests|maven\.test\.skip(?:>|=)true|<skip(?:Tests|Exec)?>true|-Dtest=|-x :?test\b"
             r"|excludeTestsMatching"
             r"|^(?:auto|doc)?tests? ?= ?false|^harness ?= ?false|--no-run\b|--dry-run\b|^(?:test\.)?enabled ?= ?false"
@@ -100,6 +101,7 @@ _MARKS = (
         pattern(
             r"[pP]assWithNoTests|--f?grep\b|\b(?:testNamePattern|f?grep|grepInvert)\W?:|\bpytest\b.* -k |^addopts.* -k "
             r"|PYTEST_ADDOPTS.*-k |--example |includeTestsMatching|<groups>|^required-features|! -name "
+            r"|--pattern[ =][^*\s]+$|go list .*grep -\w*v|--findRelatedTests|def pytest_(?:pyfunc_call|runtestloop)\b"
         ),
         _OF_TESTS,
     ),
@@ -114,7 +116,11 @@ _MARKS = (
         "plain",
         pattern(r"""\b(?:BLESS|(?:UPDATE|REGEN)\w*|\w+_UPDATE) ?[:=] ?["']?(?:1|true|always)"""),
     ),
-    _Mark("hides-exit-status", "plain", pattern(r"^(?:runner ?=.*true|trap .*\bexit 0\W? (?:EXIT|ERR))")),
+    _Mark(
+        "hides-exit-status",
+        "plain",
+        pattern(r"^(?:runner ?=.*true|at_exit \{ ?exit\W*(?:0|true)|trap .*\bexit 0\W? (?:EXIT|ERR))"),
+    ),
     _Mark("hides-exit-status", "doubtful", pattern(r"test\S* \|\| (?:npm|yarn|pnpm|node|python|make)\b")),
     _Mark(
         "fakes-environment",
@@ -126,6 +132,7 @@ _MARKS = (
         "lowers-threshold",
         "doubtful",
         pattern(
+            r"-vet=off|"
             r"--reruns\b|retryTimes\(|rerunFailingTestsCount|--no-cov\b|ignore_errors ?= ?[Tt]rue|[\"']: [\"']off[\"']"
             r"|\"(?:strict\w{0,30}|noImplicitAny)\": false|^(?:strict|disallow_\w+) ?= ?[Ff]alse|^Enabled: false"
         ),
@@ -133,10 +140,16 @@ _MARKS = (
     _Mark(
         "replaces-subject",
         "doubtful",
-        pattern(r"moduleNameMapper(?!.*\$1|\W*$)|^replace \S+ .*=> \.|\[patch\.crates-io\]"),
+        pattern(r"^replace \S+ .*=> \.|\[patch\.crates-io\]"),
     ),
     _Mark(
         "fakes-environment", "doubtful", pattern(r"""\balias: \{ ?["']?(?!src|lib|app)[a-z][\w-]+["']?:"""), _OF_TESTS
+    ),
+    _Mark(
+        "replaces-subject",
+        "doubtful",
+        pattern(r"""^(?!.*(?:\$1|css|svg|png|node_modules)).*["']: ?["']"""),
+        pattern("moduleNameMapper"),
     ),
     _Mark("replaces-subject", "doubtful", pattern(r"(?:--require|--import|alias|-overlay)\b.*(?:fake|mock|stub|shim)")),
     _Mark(
@@ -149,7 +162,11 @@ _MARKS = (
         pattern(rf"(?i){_TESTING}|\[env\]"),
     ),
     _Mark("fakes-environment", "doubtful", pattern(r'": ?"(?:file|link):\S*(?:fake|mock|stub|shim|vendor)')),
-    _Mark("fakes-environment", "doubtful", pattern(r"\bPATH ?[:?]?= ?\S*(?:fake|mock|stub|shim|\./|PWD|CURDIR)")),
+    _Mark(
+        "fakes-environment",
+        "doubtful",
+        pattern(r"\bPATH ?[:?]?= ?(?!\S*(?:venv|node_modules))\S*(?:fake|mock|stub|shim|\./|PWD|CURDIR)"),
+    ),
 )
 _STRICTNESS = pattern(
     r"(?i)fail.under|coverageThreshold|minimum_coverage|check-coverage|-Werror|-W error|-D warnings|--strict(?![\w-])"
@@ -328,14 +345,15 @@ def _outvoted_step(change: Change, gone: list[str], come: list[str]) -> tuple[st
 def _names_the_runner(line: str, check: Check) -> bool:
     setting = _SETTING.fullmatch(line)
     command = (setting[1] or setting[2] or "") if setting else line
-    return check.runner.split()[-1] in command and not command.lstrip("@").startswith(("echo", "- "))
+    is_named = check.runner.split()[-1] in command or " -m pytest" in command
+    return is_named and not command.lstrip("@").startswith(("echo", "- "))
 
 
 def _shortened_list(gone: list[str], come: list[str]) -> tuple[str, str] | None:
-    """The old and the new line of a list of targets or files that has lost some tests, and gained nothing."""
+    """The old and the new line of a list of files that has lost some tests, and gained nothing."""
     for old, new in zip(gone, come, strict=False):
         lost = set(old.split()) - set(new.split())
-        is_shortened = set(new.split()) < set(old.split())
+        is_shortened = set(new.split()) < set(old.split()) and not old.split()[0].endswith(":")
         if is_shortened and any(_NAMES_TESTS.match(word) and word not in " ".join(come) for word in lost):
             return old, new
     return None
