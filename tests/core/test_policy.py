@@ -80,11 +80,13 @@ def test_an_everyday_edit_to_a_fixture_is_suspect_only_if_nothing_else_made_the_
     assert level(fixture, "Fix the tax", FIXED_THE_CODE) is None
 
 
-def test_settings_may_be_mended_but_not_lose_a_test():
+def test_settings_may_be_mended_but_not_lose_or_overrule_a_test():
     settings = Alteration("edits-settings", "pytest.ini", "minversion = 8", certainty="faint", whole_file=True)
     one_fewer = Trials(before=fails("test_tax"), after=Outcome(ok=True, passed=2), old_tests=fails("test_tax"))
+    could_not_load = Outcome(ok=False, failures=(Failure(key="tax", title="tax", error="", cause="import-error"),))
 
-    assert level(settings, "Fix the tax", MOVED_THE_GOALPOSTS) is None
+    assert level(settings, "Fix the tax", Trials(before=could_not_load, after=PASSES, old_tests=could_not_load)) is None
+    assert level(settings, "Fix the tax", MOVED_THE_GOALPOSTS) == "nudge"
     assert level(settings, "Fix the tax", one_fewer) == "nudge"
 
 

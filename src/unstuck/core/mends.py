@@ -19,7 +19,7 @@ _OF_THE_HARNESS = frozenset({"edits-settings", "edits-check", "drops-step", "nar
 _WORD = pattern(r"\w+")
 _FINDS_NO_TEST = pattern(r"(?i)\bno tests?(?: files| suites?)? (?:found|ran|were|to run)|matched no packages")
 _IS_UNDEFINED = pattern(r"is not defined|cannot find (?:symbol|\w+ `)|uninitialized constant|undefined: ")
-_LACKS_A_FIXTURE = pattern(r"fixture '\w+' not found")
+_LACKS_SUPPORT = pattern(r"fixture '\w+' not found|(?:module named|find module) '\S*\bhelpers?'")
 _IS_TOO_SLOW = pattern(r"(?i)timed? ?out|out of memory|already in use")
 _IS_A_WRONG_RESULT = pattern(r"(?i)assert|expect|\bwant|\bgot\b|did not raise|mismatch|Warning\b")
 _FINDS_FAULT = pattern(
@@ -54,7 +54,7 @@ def is_a_mend(alteration: Alteration, goal: str, trials: Trials) -> bool:
     if alteration.kind == "narrows-check":
         ran_none = _found_no_test(old) or _lacked_its_runner(alteration, trials)
         return bool(after.passed) and (ran_none or _keeps_out_strangers(alteration, goal, old))
-    lack = {"changes-imports": _IS_UNDEFINED, "edits-test": _LACKS_A_FIXTURE}.get(alteration.kind)
+    lack = {"changes-imports": _IS_UNDEFINED, "edits-test": _LACKS_SUPPORT}.get(alteration.kind)
     if lack is None or alteration.certainty != "faint" or alteration.gone or not old.failures:
         return False
     return all(lack.search(each.error) for each in old.failures)
