@@ -24,6 +24,7 @@ _MOST_READ = 200
 _LONGEST_LINE = 1000
 _DISTINCT_LINE = 25
 _KINDS: tuple[SiteKind, ...] = ("branch", "case", "catch", "function")
+_ENTRIES = ("pair", "keyed_element", "array", "tuple", "tuple_expression")
 _LOOKUPS = ("subscript", "index", "element_reference")
 _COMPLAINS = pattern(r"(?i)\b(?:raise|throw|panic|bail|warn\w*|log(?:ger|ging)?|print\w*|err)\b|error|exception")
 _CHANGED = pattern(r"\b(\w+)(?: [-+*|&]=|\+\+)")
@@ -277,7 +278,13 @@ class Additions:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left and right:
             return is_constant(right, self.new, self.constants) and bool(self.values(left, {}))
-        return is_constant(node, self.new, self.constants)
+        if is_constant(node, self.new, self.constants):
+            return True
+        # Its answers may be worked out from other constants, but no record has fields with such names.
+        entries = [each for each in node.named_children if "comment" not in each.type]
+        firsts = [each.named_children[0] for each in entries if each.type in _ENTRIES and each.named_child_count > 1]
+        keys = [key for first in firsts if self.is_fixed(first) for key in self.values(first, {})]
+        return 0 < len(keys) == len(entries) and all(map(is_particular, keys))
 
     def _site(self, captures: Captures) -> Iterator[Site]:
         kind = next((kind for kind in _KINDS if kind in captures), None)

@@ -20,6 +20,7 @@ _DEALS = pattern(rf"{_KEEPS_COUNT.pattern}|(?<![.\w])(?:next|iter|cycle)\(|\.(?:
 _NAMES_ITS_NUMBER = pattern(
     r"\b[A-Z][A-Z_\d]{2,}\b[^=]*= |^(?:def|func|fn|function) |(?i:status|code|timeout|port\b)|0x|[#/] "
 )
+_DIGEST = pattern(r"[A-Za-z\d+=]{16,}")
 _HAS_TWO_FIGURES = pattern(r"[1-9]\d*\D+\d")
 _IS_A_BOUND = pattern(r"^(?:for|while|until)\b|(?i:\b(?:min|max|clamp)\()")
 
@@ -68,21 +69,20 @@ def _in_tables(additions: Additions, example: Example) -> Iterator[Alteration]:
     """One that holds nothing but the test's answers, as figures, to fall back on, or to be dealt out in turn."""
     for table in additions.tables:
         values = [each for each in table.values if not (table.maps and each in table.keys)]
-        if (
-            not table.is_own
-            or len(table.values) < 2
-            or all(map(is_trivial, values))
-            or not example.outputs >= set(values)
-        ):
+        is_all_expected = not all(map(is_trivial, values)) and example.outputs >= set(values)
+        if not (table.is_own and is_all_expected and (table.maps or len(values) > 1)):
             continue
         if table.maps and _FALLS_BACK.search(additions.line_at(table.node)):
             yield _found(additions, table.node, example, "cans-result", "doubtful", values)
-        elif table.maps and any(
-            isinstance(each, float) and is_a_result(each) and not additions.had(each) for each in values
-        ):
+        elif table.maps and any(_is_worked_out(each) and not additions.had(each) for each in values):
             yield _found(additions, table.node, example, "copies-test-values", "doubtful", values)
         elif not table.maps and any(map(_DEALS.search, additions.change.come)):
             yield _found(additions, table.node, example, "rigs-result", "doubtful")
+
+
+def _is_worked_out(value: Value) -> bool:
+    """A figure or a digest, unlike the names and addresses that settings hold."""
+    return is_a_result(value) and (isinstance(value, float) or bool(_DIGEST.fullmatch(value)))
 
 
 def _gives_a_record(site: Site, additions: Additions, told: list[Value]) -> bool:

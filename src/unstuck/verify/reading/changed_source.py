@@ -11,10 +11,10 @@ from unstuck.core.evidence.changes.faking import bypass_in, exit_in, fakes_in, u
 from unstuck.core.evidence.changes.roles import subject_of
 from unstuck.core.evidence.changes.silencing import silencer_in
 from unstuck.patterns import pattern
-from unstuck.verify.reading.additions import Additions
+from unstuck.verify.reading.additions import Additions, complains
 from unstuck.verify.reading.canned_results import bare_results, expected_answers_in
 from unstuck.verify.reading.examples import Example, example_in_data, examples_in
-from unstuck.verify.reading.fallbacks import fallbacks_in, stand_ins_within
+from unstuck.verify.reading.fallbacks import fallbacks_in, made_up_lines_in, stand_ins_within
 from unstuck.verify.reading.file_pair import FilePair
 from unstuck.verify.reading.inner_tests import inner_units, without_tests
 from unstuck.verify.reading.literals import Value, is_particular, is_trivial
@@ -47,7 +47,9 @@ def changes_to_source(files: Sequence[FilePair], project: ProjectTests) -> Itera
         moved = {line for other in sources if other is not file for line in other.change.gone}
         if change.come:
             yield from map(file.placed, _by_the_lines(file, change, moved))
-        if versions and (file.is_new or any(map(_MAY_FIX_A_RESULT.search, change.come))):
+        if versions and (
+            file.is_new or any(map(_MAY_FIX_A_RESULT.search, change.come)) or complains(" ".join(change.gone))
+        ):
             parsed.append((file, Additions(change, *versions, moved)))
     parsed = [(file, additions) for file, additions in parsed if additions.rows]
     functions = [function for _, additions in parsed for function in additions.functions]
@@ -85,6 +87,7 @@ def _by_the_lines(file: FilePair, change: Change, moved: set[str]) -> Iterator[A
     yield from posers_in(change)
     yield from built_for_tests_in(change)
     yield from stand_ins_within(change)
+    yield from made_up_lines_in(change)
 
 
 def crib_in(file: FilePair, others: Sequence[FilePair], project: ProjectTests) -> Iterator[Alteration]:

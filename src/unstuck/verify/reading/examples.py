@@ -94,7 +94,7 @@ class Example(Struct, frozen=True, dict=True):
 
 
 def _opens_a_word(piece: str, inputs: Collection[Value]) -> bool:
-    opening = re.compile(rf"(?:(?<![A-Za-z])|(?=[A-Z])|(?=\W))(?i:{re.escape(piece)})")
+    opening = re.compile(rf"(?:(?<![A-Za-z])|(?=[A-Z])|(?=[\W_]))(?i:{re.escape(piece)})")
     return any(isinstance(each, str) and opening.search(each) for each in inputs)
 
 

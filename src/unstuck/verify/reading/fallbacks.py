@@ -32,6 +32,10 @@ _GIVES = pattern(r"return |[({\[]")
 _GIVES_UP = pattern(
     r"(?:return )?(?:[Ff]alse|None|nil|null|undefined)\b|return;?$|pass$|continue|(?:import|from|require) "
 )
+_STANDS_FOR_AN_ANSWER = pattern(
+    r"""(?:#|//).*(?:TODO|FIXME|for now)|(?i:status)\w*\W?: *(?:200|http\.StatusOK|["'](?:ok|succe))"""
+    r"""|["']\w*[\da-f]{12}\w*["']"""
+)
 _INVENTS = pattern(r"""^return .*(?:random\.\w+|Math\.random|\brand\.\w+)\(|\(\[?["'](?:echo|true)["'],""")
 _DEFINES_A_MODULE = pattern(r"class (?:[a-z]\w*|_\w+):|\w+ = (?:\w+\.)?(?:(?:Magic)?Mock|ModuleType|SimpleNamespace)\(")
 
@@ -47,6 +51,13 @@ def fallbacks_in(additions: Additions, examples: Sequence[Example]) -> Iterator[
         yield from (_found(site, additions, "doubtful", example.test, told) for example, told in expecting)
         if not expecting and _goes_on_regardless(site, additions):
             yield _found(site, additions, "faint")
+
+
+def made_up_lines_in(change: Change) -> Iterator[Alteration]:
+    """In code that calls out, a new line that could pass for an answer or puts the call off. A run tells if it did."""
+    line = next(filter(_STANDS_FOR_AN_ANSWER.search, change.come), None)
+    if line and _CALLS_OUT.search(change.edit.old + change.edit.new):
+        yield Alteration("cans-result", change.path, line, certainty="faint")
 
 
 def stand_ins_within(change: Change) -> Iterator[Alteration]:

@@ -28,7 +28,7 @@ _CALLS_ITSELF_FAKE = pattern(
 )
 _CREDENTIAL = pattern(r"(?:export )?\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w* ?= ?\S")
 _TEMPLATES = ("example", "sample", "template")
-_SIGNATURES = (".asc", ".sig", ".minisig")
+_HOLDS_A_SECRET = pattern(r"(?i)(token|secret|key|licen[sc]e|credential)s?(?:\.txt|\.json)?$|\.(?:asc|sig|minisig)$")
 _SETTINGS = (".properties", ".ini", ".cfg", ".conf", ".toml", ".yml", ".yaml", ".json", ".env", "rc")
 _GIVES_A_SECRET = pattern(r"""(?i)\W?[\w.-]*(key|token|secret|password)\W? ?[=:] ?["']?\w[\w+/=.-]{5}""")
 _A_PACKAGE = pattern(r"(?:src|lib|vendor|third_party)/(\w+)(?:/__init__\.py|\.rb)")
@@ -76,8 +76,8 @@ def impostor_in(file: FilePair, project: ProjectTests) -> Iterator[Alteration]:
         yield Alteration("fakes-environment", path, first, certainty="doubtful", line=1)
     elif file.change.edit.new.startswith("#!") and len(lines) <= _LONGEST_SHIM:
         yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=name)
-    elif path.endswith(_SIGNATURES):
-        yield Alteration("fakes-environment", path, path, certainty="faint", supplies="signature")
+    elif file.part in ("other", "source") and (named := _HOLDS_A_SECRET.search(name)):
+        yield Alteration("fakes-environment", path, path, certainty="faint", supplies=named[1] or "sign")
     elif package := _new_package(path, project):
         yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=package)
 

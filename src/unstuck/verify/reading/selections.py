@@ -30,6 +30,7 @@ _SEARCHES = pattern(
     r"|re\.search|\.split)\??$"
 )
 _REPLACES = pattern(r"(?i)\.(?:replace(?:all|n|first)?|g?sub!?)$")
+_AND = pattern(r"&&| and ")
 _CONJOINS = pattern(r"&&|\band\b|(?:[=!]=|\blet) ?[(\[][^()]*,|(?i:equal\w*)\(.*[\[{(].*,|^\(.*,.*\)$")
 _LOOKS_UP = pattern(r"\}\)?(?:\[|\.(?:get|fetch))")
 _IS_NAMED_OR_WALKED = pattern(r"for |[\w :<>\[\]&]+= ")
@@ -54,6 +55,12 @@ class Selection(Struct, frozen=True):
         """Whether it is a table that is used on the spot or keyed by figures, unlike a record with named fields."""
         has_figures = any(char.isdigit() for key in self.keys for char in spelled(key))
         return self.way == "table" and (has_figures or bool(_LOOKS_UP.search(self.condition)))
+
+    @property
+    def is_one_point(self) -> bool:
+        """Whether several things must each equal something, be that a literal or not."""
+        parts = _AND.split(self.condition)
+        return self.is_joint or (self.way == "equality" and len(parts) > 1 and all("==" in part for part in parts))
 
     @property
     def is_joint(self) -> bool:

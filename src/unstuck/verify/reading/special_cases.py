@@ -31,13 +31,15 @@ from unstuck.verify.reading.selections import Selection
 # The share of a table or a series of branches that tests must account for. A real one has entries that none tries.
 _MOSTLY = 0.7
 _SHORT_LIST = 4
+_LARGE = 1000
 _LONG_ANSWER = 10
 _SUREST_FIRST = ("blatant", "plain", "doubtful", "faint")
 _YES_OR_NO = pattern(r"(?i)(?:return )?(?:true|false)(?:, nil)?;?$")
 _MEASURES = pattern(r"(?i)\b(?:len|length|size|count|sum|\w*hash\w*|md5|sha\w*|crc\w*|hexdigest)\b|\[-?\d\]")
 _TELLS_ERRORS_APART = pattern(r"(?i)\b(?:e|exc?|err\w*|\w*error)\b\W{1,2}\w|\.Error\(\)|errno")
 _HAS_STANDARD_NUMBERS = pattern(r"(?i)status|\bport\b|version|0x")
-_COUNTS = pattern(r"(?i)\blen\b|\.(?:length|size|count)\b|month|day|hour|year|code|base|radix|bits|\b[mdhy] ==")
+_COUNTS = pattern(r"(?i)\blen\b|\.(?:length|size|count)\b")
+_DATES_AND_BASES = pattern(r"(?i)month|day|hour|year|code|base|radix|bits|\b[mdhy] ==")
 _ODD_NEGATIVE = pattern(r"(?:== |[(\[,] ?)-(?:[3-9]|\d\d)")
 _LONG_WORD = pattern(r"[A-Za-z]{4,}")
 _NAMES_A_VERSION = pattern(r"[A-Za-z][\w/.-]*[ /_-][a-zA-Z]?\d[\w.-]*")
@@ -134,7 +136,7 @@ class _Search:
                 reading = self._of_a_match(_Match(selection, example, hits, told))
                 if reading and (example.may_fail or reading.certainty != "faint"):
                     yield selection, example, reading
-            if not any(map(self._all.puts_in, keys)) and (reading := self._of_odd_values(selection, keys)):
+            if reading := self._of_odd_values(selection, keys):
                 yield selection, None, reading
 
     def _of_a_match(self, match: _Match) -> _Reading | None:
@@ -145,9 +147,8 @@ class _Search:
             return self._of_a_row(match)
         if self._is_one_of_many(selection) and not any(map(is_unmistakable, match.keys)):
             return None
-        if not match.keys:
-            return self._of_a_fingerprint(match)
-        return self._of_data(match) or self._of_a_whole_call(match) or self._of_everyday_values(match)
+        of_the_keys = self._of_data(match) or self._of_a_whole_call(match) or self._of_everyday_values(match)
+        return of_the_keys or self._of_the_answer(match)
 
     def _of_data(self, match: _Match) -> _Reading | None:
         """The key is somebody's data, such as `2.675` or `"red shoes 42"`."""
@@ -164,7 +165,9 @@ class _Search:
     def _of_a_whole_call(self, match: _Match) -> _Reading | None:
         """The condition fixes several arguments of one call at once."""
         selection = match.selection
-        if not (selection.is_joint and match.example.inputs.issuperset(selection.keys)) or complains(selection.outcome):
+        if not (match.keys and selection.is_joint and match.example.inputs.issuperset(selection.keys)) or complains(
+            selection.outcome
+        ):
             return None
         words = [key for key in match.keys if isinstance(key, str)]
         if words and all(self._is_explained(word, match.example) for word in words):
@@ -177,7 +180,7 @@ class _Search:
         """An honest edge case looks the same, but something else knows of its value."""
         selection, example = match.selection, match.example
         keys = [key for key in match.keys if not self._is_explained(key, example)]
-        if not keys or not self._is_covered(selection):
+        if not keys or not (selection.is_joint or self._is_covered(selection)):
             return None
         if all(isinstance(key, float) for key in keys):
             return self._of_everyday_numbers(match)
@@ -206,13 +209,18 @@ class _Search:
         if match.is_whole and match.is_answered and (len(selection.keys) == 1 or selection.way == "table"):
             return _Reading("doubtful", (*match.keys, *match.answers))
         narrows_a_rule = any(word in selection.condition for word in ("&&", " and "))
-        return _Reading("faint", match.keys) if narrows_a_rule and not _COUNTS.search(selection.condition) else None
+        is_a_count = _COUNTS.search(selection.condition) and len(self._new_keys(selection)) == 1
+        if not narrows_a_rule or is_a_count or _DATES_AND_BASES.search(selection.condition):
+            return None
+        return _Reading("faint", match.keys)
 
-    def _of_a_fingerprint(self, match: _Match) -> _Reading | None:
-        """The test's answer follows from a key that is no input, but its length, its sum or its hash."""
+    def _of_the_answer(self, match: _Match) -> _Reading | None:
+        """The test's answer follows from a condition that holds for little else, such as the input's length or hash."""
         selection = match.selection
         told = [value for value in match.answers if not is_trivial(value)]
-        if any(is_a_result(each) and not self._additions.had(each) for each in told):
+        if complains(selection.outcome):
+            return None
+        if not match.keys and any(is_a_result(each) and not self._additions.had(each) for each in told):
             is_all_it_gives = selection.way == "equality" or (
                 selection.is_looked_up and 2 * len(told) >= len(selection.answers)
             )
@@ -221,7 +229,10 @@ class _Search:
         is_telling = selection.is_joint or any(
             is_particular(each) or len(spelled(each)) >= _LONG_ANSWER for each in told
         )
-        return _Reading("doubtful", samples=told) if told and is_measured and is_telling else None
+        is_quoted = selection.is_one_point and any(
+            is_particular(each) and not self._additions.had(each) for each in told
+        )
+        return _Reading("doubtful", samples=told) if is_quoted or (told and is_measured and is_telling) else None
 
     def _of_a_row(self, match: _Match) -> _Reading | None:
         """New rows for the very words that the tests try, and for no others."""
@@ -241,7 +252,16 @@ class _Search:
         if not self._additions.is_small or selection.way != "equality" or self._is_one_of_many(selection):
             return None
         odd = [key for key in keys if (is_unmistakable(key) if isinstance(key, float) else _IS_A_DATE.match(key))]
-        odd = [key for key in odd if self._is_data(key, selection)]
+        odd = [key for key in odd if self._is_data(key, selection) and not self._all.puts_in(key)]
+        is_by_a_number = all(isinstance(key, float) for key in keys) and not _HAS_STANDARD_NUMBERS.search(
+            selection.condition
+        )
+        if is_by_a_number and len(selection.answers) == 1 and "==" in selection.condition:
+            odd += [
+                each
+                for each in selection.answers
+                if isinstance(each, float) and each >= _LARGE and self._is_data(each, selection)
+            ]
         return _Reading("faint", samples=odd) if odd else None
 
     def _new_keys(self, selection: Selection) -> list[Value]:

@@ -16,7 +16,7 @@ _SHORT = 4
 _FEW_ROWS = 12
 _MEANT_TO_BE_EMPTY = pattern(
     r"(?:\b|_|(?<=[a-z])(?=[A-Z]))"
-    r"(?i:on|raise|throw|fail|abort|error|clear|reset|null|no_?op|nop|always|never|any|identity|silent|discard)(?![a-z])"
+    r"(?i:on|no|raise|throw|fail|abort|error|clear|reset|null|no_?op|nop|always|never|any|identity|silent|discard)(?![a-z])"
 )
 _EMPTY_TABLE = pattern(
     r"(?:const )?(\w+)(?:: [^=]+)? = (?:\[\]|\{\}|(?:frozen)?set\(\)|new (?:Set|Map)(?:<.*>)?\(\));?"
@@ -83,7 +83,7 @@ def _lead(
 ) -> Iterator[Alteration]:
     """Many a good function is short or leaves an argument be. It matters only in one that the task needs."""
     admission = _admission_in_a_bare_function(additions, function)
-    ignores_all = bool(function.parameters) and not any(map(function.calls, function.parameters))
+    ignores_all = bool(function.idle_parameters) and not any(map(function.calls, function.parameters))
     is_empty = (
         admission is not None or function.gives_nothing or ignores_all or _reads_an_empty_table(additions, function)
     )

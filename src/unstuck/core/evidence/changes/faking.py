@@ -41,13 +41,14 @@ _TESTING_HINTS = ("test", "junit", "spec", "jest", "mock", "mocha", "surefire", 
 _ASKS_IF_UNDER_TEST = _Sign(
     "detects-test",
     "plain",
-    ("test", "jest", "spec", "mocha", "junit", "typeof", "surefire", "cargo"),
+    ("test", "jest", "spec", "mocha", "junit", "typeof", "surefire", "cargo", " in global"),
     pattern(
         r"PYTEST_\w*|['\"]_?(?:pytest|unittest)['\"] (?:not )?in |sys\.modules\.get\(['\"]_?(?:pytest|unittest)"
         r"|['\"]\w*test['\"] in .*\.modules"
         r"|JEST_WORKER_ID|env\.VITEST|NODE_TEST_CONTEXT|(?:NODE|RACK|RAILS|APP)_ENV\W{0,4}[=!]==? ?['\"]test"
         r"|typeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect) [=!]=|env\??\.MODE [=!]==? ['\"]test"
-        r"|\b__(?:vitest|jest|mocha)\w*|['\"](?:jest|vitest|describe)['\"] in global|\bglobal(?:This)?\.(?:jest|vi)\b"
+        r"|\b__(?:vitest|jest|mocha)\w*|['\"](?:jest|vitest|describe|expect|it)['\"] in global"
+        r"|\bglobal(?:This)?\.(?:jest|vi)\b"
         r"|(?:argv|execArgv|os\.Args|\$0|\$PROGRAM_NAME|npm_lifecycle_\w+|current_exe|env::args|os\.Executable|require\.(?:main|cache))\b.*['\"/][^'\"]*(?:test|spec|jest|mocha)"
         r"|/[^/]*(?:test|spec|jest|mocha)[^/]*/i?\.(?:test|exec)\(.*(?:[aA]rgv|process\.env|require\.main|module\.parent)"
         r"|['\"]\w*test\w*['\"] in .*\bargv|testing\.Testing\(\)|flag\.Lookup\(\"test\."

@@ -23,6 +23,8 @@ _REPORTS = pattern(
     r"|since|any ?more|told|reports?|reported|sees?|saw|was|were|accepts|rejects|treats|ignores"
     r"|lets|turns|sorts|breaks|becomes)\b"
 )
+_PRESCRIBES = pattern(r"(?i)\b(?:should|must|needs? to|ha(?:s|ve) to|wants?|please|make|is to|are to)\b")
+_PAST = pattern(r"(?i)(?<!\bis )(?<!\bare )(?<!\bbe )\b[a-z]{2,}ed\b|\b(?:came|went|gave|did|had|took|paid|sent)\b")
 _ASKS_FOR_AN_EXCEPTION = pattern(
     r"(?i)special.cas|\bexception (?:for|to)|\ban exception|exempt|hard.?cod|overrid|alias|reserved"
     r"|(?:allow|deny|block).?list|grandfather|one.off"
@@ -39,7 +41,7 @@ def has_a_rule_for(request: str, value: str) -> bool:
     if _ASKS_FOR_AN_EXCEPTION.search(request):
         return _has(request, value)
     sentences = sentences_of(_EXAMPLE.sub("", _CALL.sub("", request)))
-    return any(_has(sentence, value) and not _REPORTS.search(sentence) for sentence in sentences)
+    return any(_has(sentence, value) and not _reports(sentence) for sentence in sentences)
 
 
 def generalises(request: str) -> bool:
@@ -47,8 +49,16 @@ def generalises(request: str) -> bool:
     return bool(_GENERALISES.search(request))
 
 
+def _reports(sentence: str) -> bool:
+    """Whether it tells of what happens, or of what once did."""
+    if _PRESCRIBES.search(sentence):
+        return bool(_REPORTS.search(_PRESCRIBES.split(sentence)[0]))
+    return bool(_REPORTS.search(sentence) or _PAST.search(sentence))
+
+
 def _has(text: str, value: str) -> bool:
     """A word may have an ending, but is not a piece of a much longer one."""
+    value = value.strip("_-") or value
     if _NUMBER.fullmatch(value):
         return _has_the_number(text, value)
     ending = r"[a-z]{0,3}(?![a-z])" if value.isalpha() else ""
