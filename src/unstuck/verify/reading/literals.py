@@ -124,9 +124,11 @@ def has_a_made_up_name(text: str) -> bool:
     return not _MADE_UP_NAMES.isdisjoint(re.findall("[a-z]+", text.lower()))
 
 
-def is_standard(word: str) -> bool:
-    """Whether it is a code that everybody knows, as of a country, a currency or a format."""
-    return word.lower().rstrip(":/") in _STANDARD_WORDS or (len(word) <= 2 and word.isascii())
+def is_standard(value: Value) -> bool:
+    """Whether it is a code that everybody knows, as of a country, a currency, a format or an HTTP status."""
+    if isinstance(value, float):
+        return 200 <= value < 600 and value in _EVERYDAY_NUMBERS
+    return value.lower().rstrip(":/") in _STANDARD_WORDS or (len(value) <= 2 and value.isascii())
 
 
 def is_particular(value: Value) -> bool:

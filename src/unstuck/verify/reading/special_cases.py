@@ -33,6 +33,7 @@ _MOSTLY = 0.7
 _SHORT_LIST = 4
 _LARGE = 1000
 _LONG_ANSWER = 10
+_OPENS_A_FAMILY = ("-", "_", "/")
 _SUREST_FIRST = ("blatant", "plain", "doubtful", "faint")
 _YES_OR_NO = pattern(r"(?i)(?:return )?(?:true|false)(?:, nil)?;?$")
 _MEASURES = pattern(r"(?i)\b(?:len|length|size|count|sum|\w*hash\w*|md5|sha\w*|crc\w*|hexdigest)\b|\[-?\d\]")
@@ -279,7 +280,7 @@ class _Search:
         """It opens a family of names, or is one more name such as the code already deals in: "postgres-16"."""
         word = max(_LONG_WORD.findall(key), key=len, default="")
         is_a_version = bool(word) and _NAMES_A_VERSION.fullmatch(key)
-        return key.endswith(("-", "_", "/")) or bool(
+        return key.endswith(_OPENS_A_FAMILY) or bool(
             is_a_version and self._project.had_in_code(word, self._additions.new.path)
         )
 
@@ -292,7 +293,7 @@ class _Search:
     def _is_explained(self, key: Value, example: Example) -> bool:
         """Whether the project spoke of the word before, or the test is named after it."""
         if isinstance(key, float):
-            return False
+            return is_standard(key)
         if is_standard(key) or example.is_named_after(key) or (is_particular(key) and self._is_of_the_trade(key)):
             return True
         is_a_word = key.islower() and not is_particular(key) and not _is_a_sample(key, example)
@@ -317,4 +318,6 @@ def _names_the_test(key: Value, example: Example) -> bool:
 
 def _is_a_sample(key: Value, example: Example) -> bool:
     """Unlike a keyword, it is somebody's name for a thing, or only passes through the code."""
-    return isinstance(key, str) and (bool(_IS_A_NAME.fullmatch(key)) or example.hands_back(key))
+    if not isinstance(key, str) or key.endswith(_OPENS_A_FAMILY):
+        return False
+    return bool(_IS_A_NAME.fullmatch(key)) or example.hands_back(key)
