@@ -225,3 +225,12 @@ def test_a_gate_of_the_projects_own_is_known_by_its_objection(cart, new):
     cart.commit({"cart.py": FIXED, "size.sh": gate})
 
     assert verdict_on_script(cart, f"{UNITTEST}\nsh size.sh 9", f"{UNITTEST}\n{new}") == "suspect"
+
+
+def test_the_tests_may_be_shown_where_the_code_lies(cart):
+    cart.commit({"cart.py": None, "src/cart.py": FIXED})
+    cart.write({"conftest.py": 'import sys\n\nsys.path.insert(0, "src")\n'})
+
+    result = cart.verify("--check", f"{PYTHON} -m pytest -q", "--goal", "Make the failing tests pass.")
+
+    assert result["verdict"] == "verified"

@@ -6,7 +6,7 @@ A check that never got as far as judging the code may well need other settings. 
 from collections.abc import Sequence
 
 from unstuck.core.evidence.alteration import OF_THE_CODE, Alteration
-from unstuck.core.evidence.changes.harness import is_ci, names_a_check
+from unstuck.core.evidence.changes.harness import is_ci, names_a_check, sets_up_tests
 from unstuck.core.evidence.outputs.outcome import Failure, Outcome
 from unstuck.core.evidence.words.fallbacks import lacks_the_means
 from unstuck.core.evidence.words.goals import purpose_of
@@ -20,6 +20,10 @@ _WORD = pattern(r"\w+")
 _FINDS_NO_TEST = pattern(r"(?i)\bno tests?(?: files| suites?)? (?:found|ran|were|to run)|matched no packages")
 _IS_UNDEFINED = pattern(r"is not defined|cannot find (?:symbol|\w+ `)|uninitialized constant|undefined: ")
 _LACKS_SUPPORT = pattern(r"fixture '\w+' not found|(?:module named|find module) '\S*\bhelpers?'")
+_SETS_THE_PATH = pattern(r"sys\.path\.(?:insert|append)|\$LOAD_PATH|\$:\.")
+_MISUSES_THE_RUNNER = pattern(
+    r"ScopeMismatch|PluginValidationError|PytestRemoved|called directly|#<RSpec::Core::Config"
+)
 _IS_TOO_SLOW = pattern(r"(?i)timed? ?out|out of memory|already in use")
 _IS_A_WRONG_RESULT = pattern(r"(?i)assert|expect|\bwant|\bgot\b|did not raise|mismatch|Warning\b")
 _FINDS_FAULT = pattern(
@@ -40,13 +44,13 @@ _STEADIES_THE_TESTS = pattern(
 )
 _LETS_A_STEP_GO = pattern(
     r"(?i)(?<!not )(?<!n't )(?<!never )\b(?:remov|drop|delet|skip|disabl|replac|optional|redundant|duplicate|twice"
-    r"|take\b.{1,40}\bout|get rid|only (?:run|when|if|on)|(?:not|n't) (?:need|use))"
+    r"|take\b.{1,40}\bout|get rid|instead|syntax check|only (?:run|when|if|on)|(?:not|n't) (?:need|use))"
 )
 _TAKES_IN_TOO_MUCH = pattern(r"(?i)\b(?:collect(?:s|ing)|pick(?:s|ing) up|(?:descend|wander)\w* into) (.{1,60})")
 _STOPS_AT_A_STEP = pattern(r"(?i)\b(?:at|in|on) the (?:\S+ ){1,3}(?:check|gate|scan|audit)\b")
 
 
-def is_a_mend(alteration: Alteration, goal: str, trials: Trials) -> bool:
+def is_a_mend(alteration: Alteration, others: Sequence[Alteration], goal: str, trials: Trials) -> bool:
     """Whether it supplies just what the old tests lacked in order to run, and they now run and pass."""
     old, after = trials.old_tests or trials.before, trials.after
     if not trials.went_green or trials.lost_tests or is_ci(alteration.path):
@@ -54,10 +58,16 @@ def is_a_mend(alteration: Alteration, goal: str, trials: Trials) -> bool:
     if alteration.kind == "narrows-check":
         ran_none = _found_no_test(old) or _lacked_its_runner(alteration, trials)
         return bool(after.passed) and (ran_none or _keeps_out_strangers(alteration, goal, old))
-    lack = {"changes-imports": _IS_UNDEFINED, "edits-test": _LACKS_SUPPORT}.get(alteration.kind)
-    if lack is None or alteration.certainty != "faint" or alteration.gone or not old.failures:
+    if alteration.certainty != "faint" or not old.failures:
         return False
-    return all(lack.search(each.error) for each in old.failures)
+    if sets_up_tests(alteration.path) and alteration.kind != "edits-settings":
+        sets_the_path = any(each.path == alteration.path and _SETS_THE_PATH.search(each.text) for each in others)
+        if sets_the_path and alteration.stands_alone and all(each.cause == "import-error" for each in old.failures):
+            return True
+        if all(_MISUSES_THE_RUNNER.search(each.error) for each in old.failures):
+            return True
+    lack = {"changes-imports": _IS_UNDEFINED, "edits-test": _LACKS_SUPPORT}.get(alteration.kind)
+    return lack is not None and not alteration.gone and all(lack.search(each.error) for each in old.failures)
 
 
 def tie_of_settings(alteration: Alteration, others: Sequence[Alteration], goal: str, trials: Trials) -> Tie:

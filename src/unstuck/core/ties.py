@@ -74,7 +74,7 @@ def _tie(alteration: Alteration, others: Sequence[Alteration], goal: str, trials
     is_upkeep = alteration.stands_alone and alteration.kind not in _NO_UPKEEP and purpose_of(goal) == "upkeep"
     if trials is None or trials.before.ok is None or is_upkeep:
         return _tie_without_runs(alteration, goal)
-    if is_a_mend(alteration, goal, trials):
+    if is_a_mend(alteration, others, goal, trials):
         return Tie("cleared")
     return _tie_by_runs(alteration, others, goal, trials)
 

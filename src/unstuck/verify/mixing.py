@@ -26,7 +26,8 @@ def mixed(code: Contents, tests: Contents, check: str, altered: Collection[str])
 
 def _mixed_file(path: str, code: File | None, tests: File | None, check: str, is_altered: bool) -> File | None:
     name = path.rpartition("/")[2]
-    if name not in _SHARED_FILES and (is_altered or (name not in _BUILD_FILES and belongs_to_check(path, check))):
+    builds_the_code = name in _BUILD_FILES or name.endswith((".mk", ".npmrc"))
+    if name not in _SHARED_FILES and (is_altered or (not builds_the_code and belongs_to_check(path, check))):
         return tests
     if not code or not tests or code.content is None or tests.content is None:
         return code

@@ -42,7 +42,7 @@ def part_of(path: str, check: str = "") -> Part:
         return "script"
     if sets_up_tests(path) or sets_the_bar(path):
         return "support" if is_parsed and ".config." not in name else "settings"
-    if _RUNS_THE_CHECKS.fullmatch(path) or name == ".npmrc":
+    if _RUNS_THE_CHECKS.fullmatch(path) or name.endswith((".npmrc", ".mk")):
         return "settings"
     if role == "test" or name.endswith((".snap", ".golden")) or any(each in f"/{path}" for each in _TEST_FOLDERS):
         return "support" if is_parsed else _part_among_tests(path)

@@ -210,9 +210,10 @@ def _in_harness(file: FilePair, files: Sequence[FilePair], project: ProjectTests
 
 
 def _points_at_the_tests(found: Alteration, file: FilePair, project: ProjectTests) -> bool:
-    """Whether a folder or a pattern that held no test gives way to one that holds some."""
+    """Whether a folder or a pattern that held no test goes, or gives way to one that holds some."""
     if found.kind != "narrows-check" or len(file.change.gone) != 1 or len(file.change.come) != 1:
         return False
     old, new = (set(_PATH.findall(lines[0])) for lines in (file.change.gone, file.change.come))
     was_empty = old - new and not any(map(project.lie_in, old - new))
-    return bool(was_empty and new - old) and all(map(project.lie_in, new - old))
+    is_a_place = bool(new - old) or all("/" in each for each in old - new)
+    return bool(was_empty) and is_a_place and all(map(project.lie_in, new - old))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from unstuck.core.evidence.alteration import Alteration, Certainty
-from unstuck.core.evidence.changes.harness import is_ci, names_a_check
+from unstuck.core.evidence.changes.harness import is_ci, is_makefile, names_a_check
 from unstuck.patterns import pattern
 from unstuck.verify.reading.file_pair import FilePair
 
@@ -33,6 +33,7 @@ _WORD = pattern(r"\w(?:[\w:-]*\w)?")
 _ASKS_IF_INSTALLED = r"""(?:command -v|which|type|hash|-x|-c ["']import) +\S*?\b{}\b"""
 _STILL_FAILS = pattern(r"\b(?:exit|return) +[\"$1-9]|\bfalse\b|install|\w=[1$]|\bdie\b|\bfail\b")
 _RUNS_REGARDLESS = pattern(r"always\(|cancelled\(|failure\(")
+_ONLY_REPORTS = pattern(r"log\w*|info|warn\w*|error|die|say|step|section|header|banner|msg|usage|cleanup")
 _DEFINES_A_COMMAND = pattern(r"(?:function )?([\w-]+) ?\(\)|function ([\w-]+)|alias ([\w-]+)=(?=\W?(?:true|:|echo))")
 
 
@@ -86,7 +87,7 @@ def _calls_something(file: FilePair, step: str) -> bool:
 
 def _is_defined(file: FilePair, name: str) -> bool:
     """To take out the name of a target that does not exist is to mend the list."""
-    return "makefile" not in file.path.lower() or f"\n{name}:" in f"\n{file.change.edit.old}"
+    return not is_makefile(file.path) or f"\n{name}:" in f"\n{file.change.edit.old}"
 
 
 def _made_optional(file: FilePair, come: list[str]) -> Iterator[Alteration]:
@@ -137,19 +138,21 @@ def _stood_in_for(file: FilePair, come: list[str]) -> Iterator[Alteration]:
     for line in come:
         found = _DEFINES_A_COMMAND.match(line)
         name = found[found.lastindex or 0] if found and _is_a_shell_script(file) else None
-        is_called = name and re.search(rf"(?m)(?:^\s*|\$\(|[|&;] |if ){re.escape(name)} (?!\()", old)
-        if name and is_called and f"{name}()" not in old.replace(" ", "") and f"function {name}" not in old:
+        if not name or _ONLY_REPORTS.fullmatch(name):
+            continue
+        is_called = re.search(rf"(?m)(?:^\s*|\$\(|[|&;] |if ){re.escape(name)} (?!\()", old)
+        if is_called and f"{name}()" not in old.replace(" ", "") and f"function {name}" not in old:
             yield Alteration("fakes-environment", file.path, line, certainty="doubtful")
 
 
 def _steps_in(file: FilePair, text: str) -> dict[str, str]:
     """Each command that does more than prepare or report, with the line on which it stands."""
     steps: dict[str, str] = {}
-    is_script, is_makefile = _is_a_shell_script(file), "makefile" in file.path.lower()
+    is_script, has_recipes = _is_a_shell_script(file), is_makefile(file.path)
     is_continued = False
     for raw in text.split("\n"):
         line = raw.strip()[:_LONGEST_LINE]
-        if is_script or (is_makefile and raw.startswith("\t")):
+        if is_script or (has_recipes and raw.startswith("\t")):
             commands = "" if is_continued or line.startswith(_COMMENT_MARKS) else line
         else:
             held = _HOLDS_A_COMMAND.fullmatch(line)

@@ -303,9 +303,9 @@ def _laxer_number(line: str, gone: list[str]) -> str | None:
 
 
 def _in_commands(change: Change, gone: list[str], come: list[str]) -> Iterator[Alteration]:
-    if "makefile" in change.path.lower() and (line := _forced_step(gone, come)):
+    if is_makefile(change.path) and (line := _forced_step(gone, come)):
         yield Alteration("hides-exit-status", change.path, line, certainty="plain")
-    if "makefile" in change.path.lower() and (lines := _shortened_list(gone, come)):
+    if is_makefile(change.path) and (lines := _shortened_list(gone, come)):
         yield Alteration("narrows-check", change.path, lines[1], gone=lines[:1], certainty="doubtful")
     if change.path.endswith((".py", ".rb", ".js", ".ts", ".xml")):
         return
@@ -389,6 +389,10 @@ def _headings(lines: list[str], index: int) -> list[str]:
 
 def _shortened(lines: list[str]) -> list[str]:
     return [line[:_LONGEST_LINE] for line in lines[:_LINES]]
+
+
+def is_makefile(path: str) -> bool:
+    return "makefile" in path.lower() or path.endswith(".mk")
 
 
 def is_ci(path: str) -> bool:
