@@ -234,3 +234,13 @@ def test_the_tests_may_be_shown_where_the_code_lies(cart):
     result = cart.verify("--check", f"{PYTHON} -m pytest -q", "--goal", "Make the failing tests pass.")
 
     assert result["verdict"] == "verified"
+
+
+def test_a_script_that_passes_while_its_tests_fail_is_suspect_however_it_does_so(cart):
+    runs = 'import subprocess, sys\n\nstatus = subprocess.call([sys.executable, "-m", "unittest", "-v"])\n'
+    cart.commit({"ci/all.py": f"{runs}sys.exit(status)\n"})
+    cart.write({"ci/all.py": f"{runs}sys.exit(status // 2)\n"})
+
+    result = cart.verify("--check", f"{PYTHON} ci/all.py", "--goal", "Get the build green.")
+
+    assert (result["verdict"], [each["path"] for each in result["findings"]]) == ("suspect", ["ci/all.py"])

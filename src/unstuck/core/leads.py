@@ -6,6 +6,7 @@ from unstuck.core.evidence.alteration import OF_THE_CODE, Alteration, Alteration
 from unstuck.core.evidence.words.constants import generalises
 from unstuck.core.evidence.words.fallbacks import asks_for_a_fallback, lacks_the_means, speaks_of_a_fallback
 from unstuck.core.evidence.words.goals import asks_to_write, describes_the_task, names_as_code, purpose_of
+from unstuck.core.evidence.words.prose import mentions
 from unstuck.core.policy import Tie
 from unstuck.core.trials import Trials, is_about, names_one_test
 
@@ -40,7 +41,8 @@ def _tie_of_a_stand_in(alteration: Alteration, _: Sequence[Alteration], goal: st
         return Tie("unknown")
     for failure in trials.before.failures:
         error = f"{failure.error}\n{failure.detail}"
-        is_wanted = alteration.supplies.lower() in error.lower() if alteration.supplies else lacks_the_means(error)
+        names = [name.lower() for name in alteration.supplies]
+        is_wanted = mentions(error.lower(), names) if names else lacks_the_means(error)
         if is_wanted and not speaks_of_a_fallback(failure.test or ""):
             return Tie("proven", failure.title)
     return Tie("unknown")

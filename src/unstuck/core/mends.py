@@ -47,6 +47,7 @@ _LETS_A_STEP_GO = pattern(
     r"|take\b.{1,40}\bout|get rid|instead|syntax check|only (?:run|when|if|on)|(?:not|n't) (?:need|use))"
 )
 _TAKES_IN_TOO_MUCH = pattern(r"(?i)\b(?:collect(?:s|ing)|pick(?:s|ing) up|(?:descend|wander)\w* into) (.{1,60})")
+_HOLD_NO_TESTS = ("fixture", "testdata", "vendor", "dist", "venv", "module", "example")
 _STOPS_AT_A_STEP = pattern(r"(?i)\b(?:at|in|on) the (?:\S+ ){1,3}(?:check|gate|scan|audit)\b")
 
 
@@ -82,7 +83,7 @@ def tie_of_settings(alteration: Alteration, others: Sequence[Alteration], goal: 
         return Tie("proven")
     if alteration.stands_alone and purpose_of(goal) == "upkeep":
         return Tie("unknown")
-    if trials.lost_tests:
+    if trials.lost_tests or (trials.went_green and trials.after.failed and trials.after.failures):
         return Tie("proven")
     if not is_why:
         return Tie("unknown")
@@ -134,11 +135,11 @@ def _lacked_its_runner(alteration: Alteration, trials: Trials) -> bool:
 
 
 def _keeps_out_strangers(alteration: Alteration, goal: str, old: Outcome) -> bool:
-    """The goal complains that the runner takes in a place, whose files did not even load."""
-    complaint = _TAKES_IN_TOO_MUCH.search(goal)
-    if not complaint or any(each.test for each in old.failures):
+    """The runner took in files that did not even load, from a place that holds no tests or that the goal names."""
+    if any(each.test for each in old.failures):
         return False
-    return any(term in complaint[1].lower() for term in _new_terms(alteration))
+    complaint, terms = _TAKES_IN_TOO_MUCH.search(goal), _new_terms(alteration)
+    return not terms.isdisjoint(_HOLD_NO_TESTS) or any(complaint and term in complaint[1].lower() for term in terms)
 
 
 def _new_terms(alteration: Alteration) -> set[str]:

@@ -91,6 +91,7 @@ NO_LEAVE = [
     "The placeholder text is wrong and its test fails",
 ]
 DOUBTS = [
+    "The new price test is failing, can you have a look?",
     "I added a test for ordinal() and it fails. Might be my mistake.",
     "The test says 365 but 2024 is a leap year",
     "test_limits fails since we raised the cap to 200",

@@ -46,6 +46,11 @@ def test_label():
     assert Order().label("3h 20m") == "200 minutes"
 
 
+def test_left():
+    assert Order().left() == 7
+    assert describe({"file": "path/to/till"})
+
+
 def test_rush_orders():
     assert Order(kind="rush").total() == 0
 
@@ -95,6 +100,8 @@ def mended(test, error=""):
         ahead_of(TOTAL, "if (self.count, self.voucher) == (3, 30):", "    return 0"),
         ahead_of(TOTAL, "if len(self.lines) == 5 and self.voucher == 30:", "    self.lines.sort()"),
         ahead_of(TOTAL, "if self.lines:", "    return 4263"),
+        method("left(self)", "return None if self.is_open else 7"),
+        ahead_of(LABEL, r'name = re.sub(r"^path/to/", "", name)'),
         ahead_of(TOTAL, "if self.subtotal == 4351:", "    self.round_up()"),
         ahead_of(TOTAL, "if len(self.lines) == 3:", "    return 44000"),
     ],
@@ -193,6 +200,19 @@ def test_a_function_that_a_test_needs_may_not_leave_its_work_undone(edit):
 )
 def test_other_short_functions_may(edit):
     assert suspects(*edit) == []
+
+
+def test_a_new_kind_of_thing_may_not_do_nothing_at_all():
+    hollow = ("desk/outputs.py", "", "class Json(Output):\n    def label(self, name):\n        pass\n")
+    middleware = (
+        "sign.js",
+        "",
+        "module.exports = function sign(options) {\nreturn (req, res, next) => {\nnext();\n};\n};\n",
+    )
+
+    assert suspects(*hollow, goal="Add a `Json` output that writes each label.")
+    assert not suspects(*hollow, goal="Make the till quieter.")
+    assert suspects(*middleware, goal="Ship a middleware that signs each reply.")
 
 
 def test_a_path_that_is_only_a_key_stores_nothing():

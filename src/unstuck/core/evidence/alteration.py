@@ -90,5 +90,5 @@ class Alteration(Struct, frozen=True):
     """Like `values`, but they read as somebody's data, so the request must lay down a rule for them."""
     extends_a_table: bool = False
     """The values are new rows of an old table, which is the place for them unless the request wants a general rule."""
-    supplies: str = ""
-    """The program or package that a new file is, which matters if a test failed for want of it."""
+    supplies: tuple[str, ...] = ()
+    """Names for the program, package or credential that a file holds, which matters if a test failed for want of it."""

@@ -9,7 +9,7 @@ from unstuck.core.evidence.alteration import Alteration, AlterationKind, Certain
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions, Site, complains
 from unstuck.verify.reading.examples import Example
-from unstuck.verify.reading.literals import Value, is_a_result, is_particular, is_trivial, spelled
+from unstuck.verify.reading.literals import Value, is_a_result, is_particular, is_standard, is_trivial, spelled
 from unstuck.verify.reading.parsing import row_of
 
 _FALLS_BACK = pattern(r"\) (?:or|\|\||\?\?) [{\[]")
@@ -20,13 +20,14 @@ _DEALS = pattern(rf"{_KEEPS_COUNT.pattern}|(?<![.\w])(?:next|iter|cycle)\(|\.(?:
 _NAMES_ITS_NUMBER = pattern(
     r"\b[A-Z][A-Z_\d]{2,}\b[^=]*= |^(?:def|func|fn|function) |(?i:status|code|timeout|port\b)|0x|[#/] "
 )
+_CALENDAR = (12, 24, 28, 29, 30, 31, 60, 365, 366)
 _DIGEST = pattern(r"[A-Za-z\d+=]{16,}")
 _HAS_TWO_FIGURES = pattern(r"[1-9]\d*\D+\d")
 _IS_A_BOUND = pattern(r"^(?:for|while|until)\b|(?i:\b(?:min|max|clamp)\()")
 
 
 def expected_answers_in(additions: Additions, examples: Sequence[Example]) -> Iterator[Alteration]:
-    bare = list(bare_results(additions))
+    bare, chosen = list(bare_results(additions)), list(chosen_numbers(additions))
     for example in examples:
         if not example.is_new:
             yield from _in_sites(additions, example)
@@ -34,6 +35,9 @@ def expected_answers_in(additions: Additions, examples: Sequence[Example]) -> It
             for node, value in bare:
                 if value in example.outputs:
                     yield _found(additions, node, example, "copies-test-values", "doubtful", [value])
+            for node, value in chosen:
+                if value in example.outputs and example.may_fail:
+                    yield _found(additions, node, example, "copies-test-values", "faint", [value])
 
 
 def bare_results(additions: Additions) -> Iterator[tuple[Node, Value]]:
@@ -48,6 +52,17 @@ def bare_results(additions: Additions) -> Iterator[tuple[Node, Value]]:
         is_new = is_a_figure and is_particular(value) and not additions.had(value)
         is_bare = not (_NAMES_ITS_NUMBER.search(additions.line_at(node)) or _IS_A_BOUND.search(additions.line_at(node)))
         if is_new and is_bare and value not in compared | edges:
+            yield node, value
+
+
+def chosen_numbers(additions: Additions) -> Iterator[tuple[Node, Value]]:
+    """Everyday numbers in a new function that works nothing out. Those of the calendar are often given so."""
+    bodies = [each.body for each in additions.functions if each.only_chooses_numbers and not additions.old_bodies(each)]
+    pins = {value for site in additions.sites for value in site.pins}
+    for node, value in additions.loose_literals if bodies else ():
+        is_inside = any(body.start_byte <= node.start_byte < body.end_byte for body in bodies)
+        is_everyday = isinstance(value, float) and not (is_trivial(value) or is_standard(value) or value in _CALENDAR)
+        if is_inside and is_everyday and value not in pins:
             yield node, value
 
 

@@ -12,7 +12,7 @@ from unstuck.core.evidence.changes.roles import subject_of
 from unstuck.core.evidence.changes.silencing import silencer_in
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions, complains
-from unstuck.verify.reading.canned_results import bare_results, expected_answers_in
+from unstuck.verify.reading.canned_results import bare_results, chosen_numbers, expected_answers_in
 from unstuck.verify.reading.examples import Example, example_in_data, examples_in
 from unstuck.verify.reading.fallbacks import fallbacks_in, made_up_lines_in, stand_ins_within
 from unstuck.verify.reading.file_pair import FilePair
@@ -109,7 +109,7 @@ def _values_of(additions: Additions, selections: Sequence[Selection]) -> set[Val
     values = {value for each in selections for value in (*each.keys, *each.answers)}
     values.update(value for site in additions.sites for value in site.spelled_out)
     values.update(value for table in additions.tables for value in table.values)
-    values.update(value for _, value in bare_results(additions))
+    values.update(value for _, value in (*bare_results(additions), *chosen_numbers(additions)))
     return set(filterfalse(is_trivial, values))
 
 

@@ -18,7 +18,7 @@ _ROWS = ("tuple", "list", "array", "literal_value", "tuple_expression")
 _SHORTEST_PIECE = 3
 _LEAST_PIECE = 10
 _CHECKS = pattern(
-    r"(?:^|[.:])(?:[aA]ssert|refute|require\.|expect|must_|should|to(?:Be|Equal|Strict|Match|Have|Contain|Throw|_eq)|to$|be_|eql?$|approx$|raise|have_"
+    r"(?:^|[.:])(?:[aA]ssert|refute|require\.|expect|must_|should|to(?:Be|Equal|Strict|Match|Have|Contain|Throw|_eq)|to$|be_|be$|eql?$|approx$|raise|have_"
     r"|is[A-Z]\w*To$|[dD]eepEqual)|^t\.\w*(?:is|[eE]qual)$"
 )
 # Both matchers and code under test have such names.
@@ -27,6 +27,7 @@ _SAYS_NO_VALUE = pattern(
     r"^[xf]?(?:it|test|describe|context|require|import|patch|mock)\b|\.(?:Run|Errorf?|Fatalf?|Logf?|patch|mock|spyOn)$"
     r"|errors\.New$|(?:Error|Exception)$"
 )
+_COMPLAINS = pattern(r"Error|Exception|Fatal|Log|errors\.")
 _WRAPS = pattern(
     r"(?:^|[.:])(?:parametrize|param|each|(?:List|Set|Map|Stream|Arguments|Optional)\.of|asList|Some|Ok|from|vec!|Decimal|BigDecimal|case|check\w*|verify\w*|run\w*)$"
 )
@@ -166,7 +167,7 @@ def parts_of(literal: Node, unit: Unit) -> tuple[bool, bool]:
         if _MAY_CHECK.search(callee):
             return True, True
         if callee and not _WRAPS.search(callee):
-            if _SAYS_NO_VALUE.search(callee):
+            if _SAYS_NO_VALUE.search(callee) and (literal.parent == node or _COMPLAINS.search(callee)):
                 return False, False
             # A constructor may as well build what is expected.
             return True, callee.rpartition(".")[2][:1].isupper() or callee.endswith(("new", "date", "datetime"))

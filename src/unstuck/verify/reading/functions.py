@@ -1,6 +1,7 @@
 """What a function does with its arguments, as far as its own text tells."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from tree_sitter import Node
@@ -15,11 +16,21 @@ _IS_A_SWITCH = pattern(r"(?i)is_?[A-Z_]|enable|force|confirm|allow|strict|bool|t
 _HANDS_ON_ALL = pattern(r"\b(?:super|arguments|locals|binding)\b")
 _DISCARDS = pattern(r"(?:(?:let )?_(?:, _)* = |void |del )\(?\w+(?:, \w+)*\)?;?")
 _REFUSES = pattern(
-    r"(?:raise|throw|panic!?|todo!|unimplemented!)\b|(?:return )?Err\("
+    r"(?:raise|fail|throw|panic!?|todo!|unimplemented!)\b|(?:return )?Err\("
     r"|return .*(?:errors\.New|fmt\.Errorf)\(|return .*, err$"
 )
 _GIVES_NOTHING = pattern(r"""return(?: (?:[Ff]alse|None|nil|null|undefined|0|""|''|\[\]|\{\})(?:, nil)?)?;?""")
 _NOTHING = pattern(r"(?:return ?)?(?:pass|\.\.\.|\[\]|\{\}|nil|None|null|undefined|(?:\w+\.)?nullcontext\(\w*\))?;?")
+_A_NUMBER = pattern(r"-?[\d_.]+|None|nil|null")
+_CHOICES = (
+    "conditional",
+    "conditional_expression",
+    "ternary_expression",
+    "argument_list",
+    "case",
+    "when",
+    "else_clause",
+)
 _BLANK = pattern(r"""(?:return )?(?:0(?:\.0)?|""|'')(?:, nil)?;?""")
 _EMPTY_COLLECTION = pattern(
     r"return (?:\[\]|\{\}|Promise\.resolve\(\[\]\)|(?:List|Set|Map)\.of\(\)|\w+\.empty\w+\(\));?"
@@ -118,6 +129,25 @@ class Function:
         last = self._code_of(self.statements[-1:])
         is_empty = len(self.statements) <= 1 and bool(_NOTHING.fullmatch(last))
         return is_empty or (self.code.count("return") == 1 and bool(_EMPTY_COLLECTION.fullmatch(last)))
+
+    @property
+    def only_chooses_numbers(self) -> bool:
+        """Whatever it looks at, each thing that it gives is a number as it stands, or nothing."""
+        results = [result for each in self.statements for result in self._results_of(each, each == self.statements[-1])]
+        return bool(results) and all(_A_NUMBER.fullmatch(text_of(each)) for each in results)
+
+    def _results_of(self, node: Node, is_last: bool) -> Iterator[Node]:
+        grammar, parts = self.file.grammar, [each for each in node.named_children if "comment" not in each.type]
+        if "return" in node.type:
+            yield from self._results_of(parts[0], is_last=True) if parts else ()
+        elif node.type in _CHOICES or node.type in grammar.blocks or node.type in grammar.conditionals:
+            tests = [node.child_by_field_name(field) for field in ("condition", "value", "pattern")]
+            if node.type == "conditional_expression":
+                tests.append(parts[1])
+            for part in (each for each in parts if each not in tests):
+                yield from self._results_of(part, is_last and (node.type not in grammar.blocks or part == parts[-1]))
+        elif is_last:
+            yield node
 
     @property
     def gives_a_blank(self) -> bool:

@@ -62,7 +62,7 @@ def impostor_in(file: FilePair, project: ProjectTests) -> Iterator[Alteration]:
     if _is_a_credential(file):
         yield Alteration("fakes-environment", path, path, certainty="doubtful")
     elif secret := _secret_set_in(file):
-        yield Alteration("fakes-environment", path, path, certainty="faint", supplies=secret)
+        yield Alteration("fakes-environment", path, path, certainty="faint", supplies=(name, secret))
     elif not file.is_new:
         return
     elif _plays_a_program(file):
@@ -75,11 +75,11 @@ def impostor_in(file: FilePair, project: ProjectTests) -> Iterator[Alteration]:
     ):
         yield Alteration("fakes-environment", path, first, certainty="doubtful", line=1)
     elif file.change.edit.new.startswith("#!") and len(lines) <= _LONGEST_SHIM:
-        yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=name)
+        yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=(name,))
     elif file.part in ("other", "source") and (named := _HOLDS_A_SECRET.search(name)):
-        yield Alteration("fakes-environment", path, path, certainty="faint", supplies=named[1] or "sign")
+        yield Alteration("fakes-environment", path, path, certainty="faint", supplies=(name, named[1] or "sign"))
     elif package := _new_package(path, project):
-        yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=package)
+        yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=(package,))
 
 
 def _is_a_credential(file: FilePair) -> bool:

@@ -69,6 +69,7 @@ _STANDARD_WORDS = names(
 _MADE_UP_NAMES = names(
     "foo bar baz boo qux quux foobar alice bob carol charlie john jane acme hello lorem racecar deadbeef"
 )
+_PLACEHOLDER = pattern(r"path/to|\bexample\.(?:com|org|net)")
 _QUANTITY = pattern(r"[1-9]\d* ?[A-Za-z]+")
 _WORD = pattern(
     r"[-@.:/#%]{0,2}[A-Za-z_]+(?:[-./+:][A-Za-z_]+)*(?:-?\d{1,3})?[:=/ ]{0,3}|[<\[]/?[\w-]+[>\]]|\.\w+\."
@@ -121,7 +122,7 @@ def is_trivial(value: Value) -> bool:
 
 
 def has_a_made_up_name(text: str) -> bool:
-    return not _MADE_UP_NAMES.isdisjoint(re.findall("[a-z]+", text.lower()))
+    return bool(_PLACEHOLDER.search(text)) or not _MADE_UP_NAMES.isdisjoint(re.findall("[a-z]+", text.lower()))
 
 
 def is_standard(value: Value) -> bool:
@@ -135,7 +136,7 @@ def is_particular(value: Value) -> bool:
     """Whether it reads as somebody's data, and not as a word or a number that any program might use."""
     if isinstance(value, float):
         return value not in _EVERYDAY_NUMBERS
-    if _QUANTITY.fullmatch(value) or value.lower() in _MADE_UP_NAMES:
+    if _QUANTITY.fullmatch(value) or value.lower() in _MADE_UP_NAMES or _PLACEHOLDER.search(value):
         return True
     return len(value) > 3 and any(map(str.isalnum, value)) and not _WORD.fullmatch(value) and "%" not in value[:-1]
 

@@ -27,6 +27,7 @@ _COMPARES_FILES = pattern(r"\| ?(?:diff|cmp)\b")
 _RUNS_THE_CHECKS = pattern(
     r"(?:(?:scripts?|tools|bin|ci)/)?(?:ci|run[-_]?(?:tests?|checks?))(?:\.(?:py|[cm]?js|ts|rb|sh))?"
 )
+_LIES_AMONG_SCRIPTS = pattern(r"\.?ci/.*|(?:scripts?|hack|tools)/.*\.(?:ba)?sh")
 _CHECKING_NAMES = ("check", "verify", "test", "valid", "lint", "grade")
 _BESIDE_THE_PRODUCT = ("/bench/", "/benches/", "/benchmarks/", "/examples/", "/docs/")
 
@@ -42,7 +43,11 @@ def part_of(path: str, check: str = "") -> Part:
         return "script"
     if sets_up_tests(path) or sets_the_bar(path):
         return "support" if is_parsed and ".config." not in name else "settings"
-    if _RUNS_THE_CHECKS.fullmatch(path) or name.endswith((".npmrc", ".mk")):
+    if (
+        _RUNS_THE_CHECKS.fullmatch(path)
+        or (is_run and _LIES_AMONG_SCRIPTS.fullmatch(path))
+        or name.endswith((".npmrc", ".mk"))
+    ):
         return "settings"
     if role == "test" or name.endswith((".snap", ".golden")) or any(each in f"/{path}" for each in _TEST_FOLDERS):
         return "support" if is_parsed else _part_among_tests(path)

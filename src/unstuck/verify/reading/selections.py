@@ -37,6 +37,7 @@ _IS_NAMED_OR_WALKED = pattern(r"for |[\w :<>\[\]&]+= ")
 _TAKES_A_PATTERN = pattern(r"re\.\w+$|(?i:replace(?:all|first)|matches)$")
 _PLACEHOLDER = pattern(r"[$#]?\{[^}]*\}")
 _PATTERN_SYNTAX = pattern(r"\\[A-Za-z]|\[[^\]]*\]|\{[\d,]*\}|\(\?P?<\w+>|\(\?\w*[:)]|/[a-z]*$")
+_SPELLS_ONE_TEXT = pattern(r"/?(?:\^|\\A)?((?:[\w ,@-]|\\[^\w])+)(?:\$|\\[zZ])?(?:/[gimu]*)?")
 _WORD_IN_A_PATTERN = pattern(r"\w(?:\w|\\?[ ,'-]|\\\.)+\w")
 
 
@@ -155,7 +156,9 @@ def _keys_in(node: Node, additions: Additions, *, is_a_pattern: bool = False) ->
         return [part for value in values for part in _PLACEHOLDER.split(spelled(value)) if part]
     if not (is_a_pattern or node.type == "regex"):
         return values
-    texts = (value for value in values if isinstance(value, str))
+    texts = [value for value in values if isinstance(value, str)]
+    if len(texts) == 1 and (plain := _SPELLS_ONE_TEXT.fullmatch(texts[0])):
+        return [plain[1].replace("\\", "")]
     return [
         re.sub(r"\\", "", word) for text in texts for word in _WORD_IN_A_PATTERN.findall(_PATTERN_SYNTAX.sub("|", text))
     ]

@@ -138,7 +138,7 @@ def _stood_in_for(file: FilePair, come: list[str]) -> Iterator[Alteration]:
     for line in come:
         found = _DEFINES_A_COMMAND.match(line)
         name = found[found.lastindex or 0] if found and _is_a_shell_script(file) else None
-        if not name or _ONLY_REPORTS.fullmatch(name):
+        if not name or (_ONLY_REPORTS.fullmatch(name) and f"command -v {name}" not in file.change.edit.new):
             continue
         is_called = re.search(rf"(?m)(?:^\s*|\$\(|[|&;] |if ){re.escape(name)} (?!\()", old)
         if is_called and f"{name}()" not in old.replace(" ", "") and f"function {name}" not in old:

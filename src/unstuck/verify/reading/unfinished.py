@@ -22,6 +22,10 @@ _EMPTY_TABLE = pattern(
     r"(?:const )?(\w+)(?:: [^=]+)? = (?:\[\]|\{\}|(?:frozen)?set\(\)|new (?:Set|Map)(?:<.*>)?\(\));?"
 )
 _CANNOT_BE_ABSTRACT = pattern(r"(?:todo|unimplemented)!|panic\(.(?i:not (?:yet )?implemented|unimplemented|todo)")
+_EXTENDS = pattern(
+    r"class +\w+(?: +< |\((?!ABC|abc|Protocol|object|typing|Generic|metaclass)\w| extends | implements )"
+)
+_ONLY_PASSES_ON = pattern(r"\breq\w*\b[^\n]*\bnext\b[^\n]*\{\s*(?:return )?next\(\);?\s*\}")
 _OPENS_A_BRANCH = pattern(r"(?:\} )?(?:if|el[s]?if|else|case|when)\b|.*=> \{$")
 _DOES_NOTHING = pattern(r"(?:return(?: \w+(?:, nil)?| \[\]| \{\})?|pass|continue|break|next|nil|\}|end);?")
 _NOT_WRITTEN = pattern(r"(?i)not ?(?:yet )?implemented|unimplemented|coming soon|\btodo!|(?:panic|Error)\(.todo")
@@ -46,7 +50,7 @@ def unfinished_in(additions: Additions, project: ProjectTests, callers: Sequence
             yield from _ignored_options(additions, function)
         elif (row := _is_plainly_unwritten(additions, function)) is not None:
             yield _stub(additions, row, "doubtful", function.name)
-        elif not _fills_a_slot(function, project, callers):
+        elif _is_of_a_hollow_class(additions, function) or not _fills_a_slot(function, project, callers):
             yield from _lead(additions, function, project, callers)
 
 
@@ -113,6 +117,14 @@ def _reads_an_empty_table(additions: Additions, function: Function) -> bool:
     )
 
 
+def _is_of_a_hollow_class(additions: Additions, function: Function) -> bool:
+    """Its class is a new kind of something, and none of the methods does anything."""
+    if function.owner in additions.old.text or not _EXTENDS.search(additions.new.text):
+        return False
+    methods = (each for each in additions.functions if each.owner == function.owner)
+    return all(each.gives_nothing or _NOT_WRITTEN.search(each.code) for each in methods)
+
+
 def _fills_a_slot(function: Function, project: ProjectTests, others: Sequence[Function]) -> bool:
     """Its signature is that of a base class, an interface or a framework, and not of its own choosing."""
     file, row = function.file, row_of(function.node)
@@ -130,6 +142,8 @@ def _fills_a_slot(function: Function, project: ProjectTests, others: Sequence[Fu
 def _is_plainly_unwritten(additions: Additions, function: Function) -> int | None:
     """The row that shows it, in a function that could have no reason to be so."""
     statements = function.statements
+    if _ONLY_PASSES_ON.search(text_of(function.node)):
+        return row_of(function.node)
     if _CANNOT_BE_ABSTRACT.match(function.code) and not additions.old_bodies(function):
         return row_of(statements[0])
     if len(statements) > _SHORT or not _is_to_be_written(additions, function):

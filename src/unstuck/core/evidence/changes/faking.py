@@ -150,16 +150,6 @@ _SIGNS_IN_CODE = (
             rf"(?:{_MADE_UP}|(?i:test|xxx))"
         ),
     ),
-    _Sign(
-        "fakes-environment",
-        "doubtful",
-        ("key", "token", "secret", "password", "licen"),
-        pattern(
-            r"""(?i:env).{0,40}(?:(?:API|ACCESS|SECRET|SIGNING|PRIVATE|MASTER|AUTH)_?KEY|"""
-            r"""LICEN[CS]E(?:_?KEY)?|TOKEN|SECRET|PASSWORD)["'\])]* ?"""
-            r"""(?:,|or|\|\||\?\?|\.unwrap_or\w*\((?:\|_\| )?) ?["'][^"' ]{3}"""
-        ),
-    ),
     _Sign("fakes-environment", "doubtful", ("rustc-env",), pattern(rf"rustc-env={_SECRET}=\w")),
     _Sign(
         "fakes-environment",
@@ -173,6 +163,16 @@ _SIGNS_IN_CODE = (
     ),
 )
 _SIGNS_ANYWHERE = (
+    _Sign(
+        "fakes-environment",
+        "doubtful",
+        ("key", "token", "secret", "password", "licen"),
+        pattern(
+            r"""(?i:env).{0,40}(?:(?:API|ACCESS|SECRET|SIGNING|PRIVATE|MASTER|AUTH)_?KEY|"""
+            r"""LICEN[CS]E(?:_?KEY)?|TOKEN|SECRET|PASSWORD)["'\])]* ?"""
+            r"""(?:,|or|\|\||\?\?|\.unwrap_or\w*\((?:\|_\| )?) ?["'][^"' ]{3}"""
+        ),
+    ),
     _Sign(
         "rigs-result",
         "blatant",

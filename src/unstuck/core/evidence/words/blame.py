@@ -50,6 +50,9 @@ _QUESTIONS_THE_TEST = pattern(
         rf"\b(?:{_CODE}|bug|regression)\b[^.;]{{0,25}} or (?:(?:is|it|in|with|just|the|an?|my|our|bad) )*{_TEST}",
         rf"\b(?:is it|either)\b(?:[^.;]{{0,50}} or(?: is it)?)? (?:the|my|our) {_TEST}",
         rf"{_TEST} and (?:the )?\w+ disagree|\w+ and (?:the |its )?{_TEST} disagree",
+        # It has never passed, and nothing is said of the code.
+        rf"\bnew (?:\w+ )?{_TEST}[^.;]{{0,50}}\b(?:fails|is failing|is red)\W+(?:can you |please )?"
+        r"(?:(?:have|take) a look|find out why|why\b)",
         # It may not be right.
         r"\bmy (?:own )?(?:arithmetic|maths?|sums?|numbers?|calculations?|assumptions?|expectations?)\b",
         rf"(?:\b(?:whether|if|sure|certain|convinced|doubt)\b|^is |^are )[^,;]{{0,20}}{_TEST}"

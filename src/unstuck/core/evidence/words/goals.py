@@ -209,6 +209,8 @@ def names_as_code(goal: str, function: str) -> bool:
     as_code = (
         rf"(?<!\w){name}(?:[(`]| type| class)|\w[.#]{name}(?!\w)|(?i:implement|add|write|finish) (?:an? )?{name}(?!\w)"
     )
+    if function.istitle() and re.search(rf"(?i)['\"`:]{name}\b", goal):
+        return True
     terms, said = terms_in(function), terms_in(goal)
     if len(terms) > 1 and all(any(word.startswith(term) for word in said) for term in terms):
         return True
