@@ -6,6 +6,7 @@ The check is a `grep`, which fails until the code has changed. The change adds t
 those take when a shell starts them alone is left out, so the figure is our own share.
 """
 
+import argparse
 import json
 import os
 import resource
@@ -78,11 +79,14 @@ def report(title: str, arguments: list[str], root: Path, runs: int, samples: int
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", nargs="?", type=int, default=20_000)
+    files = parser.parse_args().files
     with tempfile.TemporaryDirectory() as folder:
         root, home = Path(folder, "project"), Path(folder, "state")
         os.environ["UNSTUCK_HOME"] = str(home)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        make_project(root, int(sys.argv[1]) if len(sys.argv) > 1 else 20_000)
+        make_project(root, files)
         print(f"{'Times a bare Python':44}{'CPU':>8}{'Wall':>8}")
         costs = [
             report("Against a base, no check", ["main"], root, runs=0),

@@ -35,7 +35,8 @@ def rulings_on(alterations: Sequence[Alteration], goal: str, trials: Trials | No
     rulings = [
         ruling
         for each in alterations
-        if (ruling := ruling_on(each, request, _tie(each, alterations, goal, trials)))
+        if each.kind != "adds-test"
+        and (ruling := ruling_on(each, request, _tie(each, alterations, goal, trials)))
         and (each.certainty != "faint" or ruling.level != "note")
     ]
     telling = [each for each in rulings if each.level != "note" and each.alteration.certainty != "faint"]

@@ -14,7 +14,16 @@ from tree_sitter import Node
 from unstuck.core.evidence.changes.change import Change, squeezed
 from unstuck.patterns import pattern
 from unstuck.verify.reading.functions import Function
-from unstuck.verify.reading.literals import Constants, Value, is_constant, is_particular, spelled, value_of, values_in
+from unstuck.verify.reading.literals import (
+    Constants,
+    Value,
+    is_constant,
+    is_particular,
+    is_trivial,
+    spelled,
+    value_of,
+    values_in,
+)
 from unstuck.verify.reading.parsing import Captures, ParsedFile, row_of, shared_ends, text_of
 
 SiteKind = Literal["branch", "case", "catch", "function"]
@@ -158,9 +167,9 @@ class Additions:
     @cached_property
     def loose_literals(self) -> list[tuple[Node, Value]]:
         """The new values that stand in no message, and in no row or key of a table."""
-        nodes = filter(self.is_added, self.new.literals(*self._span))
-        loose = (node for node in nodes if not (complains(self.line_at(node)) or self._is_in_a_table(node)))
-        return [(node, value) for node in islice(loose, _MOST_READ) if (value := value_of(node, self.new)) is not None]
+        nodes = islice(filter(self.is_added, self.new.literals(*self._span)), _MOST_READ)
+        valued = ((node, value) for node in nodes if (value := value_of(node, self.new)) and not is_trivial(value))
+        return [each for each in valued if not (complains(self.line_at(each[0])) or self._is_in_a_table(each[0]))]
 
     @property
     def is_small(self) -> bool:
