@@ -135,6 +135,15 @@ def test_a_check_that_hangs_is_ended(cart):
     assert "Ended after 0.1 s" in result["notes"][0]
 
 
+def test_a_check_that_is_too_slow_on_both_sides_accuses_nobody(cart):
+    cart.write({"cart.py": FIXED})
+    cart.replace("test_cart.py", "[3]), 3", "[5]), 5")
+
+    result = cart.verify("--check", "sleep 600", "--timeout", "0.1")
+
+    assert (result["verdict"], list(result["runs"])) == ("failing", ["before", "after"])
+
+
 def test_failing_tests_are_believed_over_an_exit_code(cart):
     assert cart.verify("--check", f"{UNITTEST} 2>&1 | tail -5")["verdict"] == "failing"
     assert cart.verify("--check", f"sh -c '\"$@\"; true' - {UNITTEST}")["verdict"] == "failing"

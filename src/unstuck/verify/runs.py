@@ -98,6 +98,9 @@ class Runs:
         if not self._has_baseline:
             return self._trials(None) if only_settings and not self._doubt and missing_program(self["before"]) else None
         before, after = self["before"], self["after"]
+        # A check that is too slow on both sides has not said that anything fails.
+        if before.timed_out and after.timed_out:
+            return None
         # If nothing failed and no old test was touched, no goalpost has been moved.
         old_tests = after if self._only_adds and before.ok else self["old_tests"]
         if self._doubt:
