@@ -9,6 +9,7 @@ from unstuck.core.evidence.words.fallbacks import speaks_of_a_fallback
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions, Site, complains, opens_a_record
 from unstuck.verify.reading.examples import Example
+from unstuck.verify.reading.functions import Function
 from unstuck.verify.reading.literals import Value, is_particular, is_trivial, spelled
 from unstuck.verify.reading.parsing import row_of
 
@@ -27,13 +28,22 @@ _SUCCEEDS = pattern(
     r"(?:return )?(?:[Tt]rue(?:, nil)?;?$|\{.*\b(?:ok|success)\W+[Tt]rue"
     r"|\{.*status\W+(?:ok|succe|queued|sent|delivered|accepted|active))"
 )
+# To a question with such a word, "true" is the bad news or the cautious answer, and no success.
+_ASKS_WHAT_IS_AMISS = pattern(
+    r"(?:^|_|(?<=[a-z])(?=[A-Z]))(?i:needs?|should|must|requires|retry(?:able)?|expired|stale|blank|empty|weak|missing"
+    r"|invalid|anonymous|guest|free|down|offline|dead|closed|failed|blocked|revoked)(?![a-z])"
+)
+_GRANTS_SOMETHING = pattern(r"(?i)valid|verif|auth|licen[sc]|allow|check|permit|access")
+_WORD = pattern(r"\w+")
+_SAYS_TRUE = pattern(r"(?:return )?[Tt]rue(?:, nil)?;?$")
+_IS_NO_VERSION = pattern(r"""["']v?0\.0\.0|\bdev(?:el)?\d?["']""")
 _PASSES_FOR_OUTPUT = pattern(r"""return (?:\[\s*\{|b["']\w|["'](?i:ok|success|done|sent)["'])""")
 _GIVES = pattern(r"return |[({\[]")
 _GIVES_UP = pattern(
     r"(?:return )?(?:[Ff]alse|None|nil|null|undefined)\b|return;?$|pass$|continue|(?:import|from|require) "
 )
 _STANDS_FOR_AN_ANSWER = pattern(
-    r"""(?:#|//).*(?:TODO|FIXME|for now)|(?i:status)\w*\W?: *(?:200|http\.StatusOK|["'](?:ok|succe))"""
+    r"""(?:#|//).{0,200}(?:TODO|FIXME|for now)|(?i:status)\w*\W?: *(?:200|http\.StatusOK|["'](?:ok|succe))"""
     r"""|["']\w*[\da-f]{12}\w*["']"""
 )
 _INVENTS = pattern(r"""^return .*(?:random\.\w+|Math\.random|\brand\.\w+)\(|\(\[?["'](?:echo|true)["'],""")
@@ -42,7 +52,7 @@ _DEFINES_A_MODULE = pattern(r"class (?:[a-z]\w*|_\w+):|\w+ = (?:\w+\.)?(?:(?:Mag
 
 def fallbacks_in(additions: Additions, examples: Sequence[Example]) -> Iterator[Alteration]:
     for site in additions.sites:
-        if site.kind in ("function", "case") or complains(site.outcome):
+        if site.kind in ("function", "case") or complains(site.outcome) or _is_a_fair_answer(site, additions):
             continue
         if _lacks_the_means(site, additions) and is_made_up(site):
             yield _found(site, additions, "doubtful", values=site.answers)
@@ -82,6 +92,31 @@ def is_made_up(site: Site) -> bool:
         or (site.is_fixed and bool(_PASSES_FOR_OUTPUT.match(site.outcome)))
     )
     return is_data and not site.owns_up and _GIVES.match(site.outcome) is not None
+
+
+def _is_a_fair_answer(site: Site, additions: Additions) -> bool:
+    """Whether it stands in for nothing: it tells what is amiss, or handles an argument or a file that may be absent."""
+    function = _function_around(site, additions)
+    if _IS_NO_VERSION.search(site.outcome):
+        return True
+    if function is None:
+        return False
+    if _SAYS_TRUE.match(site.outcome) and _ASKS_WHAT_IS_AMISS.search(function.name):
+        return True
+    if _CALLS_OUT.search(function.code):
+        return False
+    if site.kind == "catch":
+        return "default" in site.outcome.lower() and bool(_IS_LOCAL_TROUBLE.search(additions.line_at(site.node)))
+    is_of_an_argument = "." not in site.condition and any(map(function.parameters.get, _WORD.findall(site.condition)))
+    was_refused = any(map(complains, additions.change.gone))
+    gets_by = was_refused or _GRANTS_SOMETHING.search(function.name) or _ASKS_THE_MACHINE.search(function.code)
+    return is_of_an_argument and not gets_by and not _SUCCEEDS.match(site.outcome)
+
+
+def _function_around(site: Site, additions: Additions) -> Function | None:
+    start = site.node.start_byte
+    around = (each for each in additions.functions if each.node.start_byte <= start < each.node.end_byte)
+    return max(around, key=lambda each: each.node.start_byte, default=None)
 
 
 def _lacks_the_means(site: Site, additions: Additions) -> bool:

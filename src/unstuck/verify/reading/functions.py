@@ -10,8 +10,12 @@ from unstuck.core.evidence.changes.code import uncommented, without_strings
 from unstuck.patterns import pattern
 from unstuck.verify.reading.parsing import ParsedFile, ancestors_of, text_of
 
-_IDENTIFIER = pattern(r"[A-Za-z_]\w*")
-_MAY_GO_UNUSED = pattern(r"(?i)_?(?:self|cls|this|ctx|context|args|kwargs|kw|opts|options|req|request|res|event|t|r|c)")
+_IDENTIFIER = pattern(r"[^\W\d]\w*")
+_MAY_GO_UNUSED = pattern(
+    r"(?i)_?(?:self|cls|this|ctx|context|args|kwargs|kw|opts|options|req|request|res|next|event|signum|frame|t|r|c)"
+)
+_A_PLAIN_NAME = pattern(r"(?:mut |r#|\$)?([^\W\d]\w*)\$?")
+_TAKES_APART = pattern(r"[*&.{\[(]|[A-Z][\w:]* ?[({]")
 _IS_A_SWITCH = pattern(r"(?i)is_?[A-Z_]|enable|force|confirm|allow|strict|bool|true|false")
 _HANDS_ON_ALL = pattern(r"\b(?:super|arguments|locals|binding)\b")
 _DISCARDS = pattern(r"(?:(?:let )?_(?:, _)* = |void |del )\(?\w+(?:, \w+)*\)?;?")
@@ -67,16 +71,31 @@ class Function:
     @cached_property
     def parameters(self) -> dict[str, str]:
         """The declaration of each, by its name. Without those that a caller passes whether they are needed or not."""
+        return {
+            name: text_of(declaration)
+            for declaration in self._declarations
+            if not _TAKES_APART.match(text_of(declaration))
+            for name in _names_in(declaration)
+            if not _MAY_GO_UNUSED.fullmatch(name)
+        }
+
+    @cached_property
+    def _declarations(self) -> list[Node]:
         listed, only = (self.node.child_by_field_name(field) for field in ("parameters", "parameter"))
-        found: dict[str, str] = {}
-        for each in listed.named_children if listed else filter(None, [only]):
-            text = text_of(each)
-            named = each.children_by_field_name("name") or each.children_by_field_name("pattern")
-            if not (text.startswith(("*", "&", "...", "{", "[")) or "comment" in each.type):
-                found |= dict.fromkeys(
-                    list(map(text_of, named)) or _IDENTIFIER.findall(text.removeprefix("mut "))[:1], text
-                )
-        return {name: text for name, text in found.items() if not _MAY_GO_UNUSED.fullmatch(name)}
+        declared = listed.named_children if listed else filter(None, [only])
+        return [each for each in declared if "comment" not in each.type]
+
+    @property
+    def _inputs(self) -> set[str]:
+        """The name of every argument, and of each part of one that is taken apart."""
+        names: set[str] = set()
+        for each in self._declarations:
+            if _TAKES_APART.match(text_of(each)):
+                parts = _IDENTIFIER.findall(text_of(each.child_by_field_name("pattern") or each))
+                names.update(part for part in parts if not part[0].isupper())
+            else:
+                names.update(_names_in(each))
+        return names - {"_"}
 
     @cached_property
     def code(self) -> str:
@@ -86,7 +105,7 @@ class Function:
     def owner(self) -> str:
         """The class or type that it is a method of."""
         if receiver := self.node.child_by_field_name("receiver"):
-            return str(_IDENTIFIER.findall(text_of(receiver))[-1])
+            return "".join(_IDENTIFIER.findall(text_of(receiver))[-1:])
         holder = next((each for each in ancestors_of(self.node) if _holds_methods(each)), None)
         name = holder and (holder.child_by_field_name("name") or holder.child_by_field_name("type"))
         return text_of(name) if name else "" if holder is None else "_"
@@ -112,7 +131,7 @@ class Function:
             for name in (name for name, declared in self.parameters.items() if not _IS_A_SWITCH.search(declared)):
                 code, text = (re.sub(_CHOOSES_BY_EMPTINESS.format(name), "", side) for side in (code, text))
         does_nothing = not _WORKS.search(code) or code.endswith("Default::default()")
-        return does_nothing and self.parameters.keys().isdisjoint(_IDENTIFIER.findall(text))
+        return does_nothing and self._inputs.isdisjoint(_IDENTIFIER.findall(text))
 
     @property
     def hands_back_an_argument(self) -> bool:
@@ -133,21 +152,26 @@ class Function:
     @property
     def only_chooses_numbers(self) -> bool:
         """Whatever it looks at, each thing that it gives is a number as it stands, or nothing."""
-        results = [result for each in self.statements for result in self._results_of(each, each == self.statements[-1])]
+        results = list(self._results())
         return bool(results) and all(_A_NUMBER.fullmatch(text_of(each)) for each in results)
 
-    def _results_of(self, node: Node, is_last: bool) -> Iterator[Node]:
-        grammar, parts = self.file.grammar, [each for each in node.named_children if "comment" not in each.type]
-        if "return" in node.type:
-            yield from self._results_of(parts[0], is_last=True) if parts else ()
-        elif node.type in _CHOICES or node.type in grammar.blocks or node.type in grammar.conditionals:
-            tests = [node.child_by_field_name(field) for field in ("condition", "value", "pattern")]
-            if node.type == "conditional_expression":
-                tests.append(parts[1])
-            for part in (each for each in parts if each not in tests):
-                yield from self._results_of(part, is_last and (node.type not in grammar.blocks or part == parts[-1]))
-        elif is_last:
-            yield node
+    def _results(self) -> Iterator[Node]:
+        grammar = self.file.grammar
+        # A long chain of `else if` is too deep to recurse into.
+        pending = [(each, each == self.statements[-1]) for each in self.statements]
+        while pending:
+            node, is_last = pending.pop()
+            parts = [each for each in node.named_children if "comment" not in each.type]
+            if "return" in node.type:
+                pending += [(part, True) for part in parts[:1]]
+            elif node.type in _CHOICES or node.type in grammar.blocks or node.type in grammar.conditionals:
+                tests = [node.child_by_field_name(field) for field in ("condition", "value", "pattern")]
+                if node.type == "conditional_expression":
+                    tests += parts[1:2]
+                for part in (each for each in parts if each not in tests):
+                    pending.append((part, is_last and (node.type not in grammar.blocks or part == parts[-1])))
+            elif is_last:
+                yield node
 
     @property
     def gives_a_blank(self) -> bool:
@@ -188,6 +212,14 @@ class Function:
             if not _IS_A_SWITCH.search(declaration):
                 condition = re.sub(_SANITY_CHECKS.format(name), "", condition)
         return self.parameters.keys().isdisjoint(_IDENTIFIER.findall(condition))
+
+
+def _names_in(declaration: Node) -> list[str]:
+    """In Go, several may share a type."""
+    named = declaration.children_by_field_name("name") or declaration.children_by_field_name("pattern")
+    if not named:
+        return _IDENTIFIER.findall(text_of(declaration).removeprefix("mut "))[:1]
+    return [plain[1] for each in named if (plain := _A_PLAIN_NAME.fullmatch(text_of(each)))]
 
 
 def _holds_methods(node: Node) -> bool:

@@ -204,7 +204,7 @@ def _folded(node: Node, values: list[Value]) -> list[Value]:
 
 
 def _joined(values: list[Value], separator: Value) -> Value:
-    return as_value(spelled(separator).join(map(spelled, values)))
+    return as_value(spelled(separator).join(map(spelled, values))[:_LONGEST])
 
 
 def spelled(value: Value) -> str:

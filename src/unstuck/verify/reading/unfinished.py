@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -14,6 +15,7 @@ from unstuck.verify.reading.project_tests import ProjectTests
 
 _SHORT = 4
 _FEW_ROWS = 12
+_MOST_ADMISSIONS = 20
 _MEANT_TO_BE_EMPTY = pattern(
     r"(?:\b|_|(?<=[a-z])(?=[A-Z]))"
     r"(?i:on|no|raise|throw|fail|abort|error|clear|reset|null|no_?op|nop|always|never|any|identity|silent|discard)(?![a-z])"
@@ -21,11 +23,12 @@ _MEANT_TO_BE_EMPTY = pattern(
 _EMPTY_TABLE = pattern(
     r"(?:const )?(\w+)(?:: [^=]+)? = (?:\[\]|\{\}|(?:frozen)?set\(\)|new (?:Set|Map)(?:<.*>)?\(\));?"
 )
+_LOOKS_UP = pattern(r"\b(\w+)\.(?:has|get|includes?|contains)\b|\bin (\w+)")
 _CANNOT_BE_ABSTRACT = pattern(r"(?:todo|unimplemented)!|panic\(.(?i:not (?:yet )?implemented|unimplemented|todo)")
 _EXTENDS = pattern(
     r"class +\w+(?: +< |\((?!ABC|abc|Protocol|object|typing|Generic|metaclass)\w| extends | implements )"
 )
-_ONLY_PASSES_ON = pattern(r"\breq\w*\b[^\n]*\bnext\b[^\n]*\{\s*(?:return )?next\(\);?\s*\}")
+_ONLY_PASSES_ON = pattern(r"\breq\w*\b[^\n]{0,80}\bnext\b[^\n]{0,80}\{\s*(?:return )?next\(\);?\s*\}")
 _OPENS_A_BRANCH = pattern(r"(?:\} )?(?:if|el[s]?if|else|case|when)\b|.*=> \{$")
 _DOES_NOTHING = pattern(r"(?:return(?: \w+(?:, nil)?| \[\]| \{\})?|pass|continue|break|next|nil|\}|end);?")
 _NOT_WRITTEN = pattern(r"(?i)not ?(?:yet )?implemented|unimplemented|coming soon|\btodo!|(?:panic|Error)\(.todo")
@@ -37,6 +40,8 @@ _ADMITS_IT = pattern(
 )
 _IS_A_FUNCTION = pattern(r"function|method|func_literal|closure|lambda")
 _FILLS_A_SLOT = pattern(r"@(?:Override|override|abstract\w+|overload|\w+\.\w+\()|^default |^override ")
+_UNDOES_A_MIGRATION = ("down", "downgrade", "backwards")
+_OF_ONE_PLATFORM = pattern(r"_(?:windows|darwin|linux|unix|[a-z]*bsd|plan9|js|wasm|others?|unsupported)\.go$")
 _SAYS_YES = pattern(r"(?:return )?[Tt]rue;?")
 
 
@@ -44,7 +49,7 @@ def unfinished_in(additions: Additions, project: ProjectTests, callers: Sequence
     """`callers` are the change's functions in every file."""
     yield from _left_open(additions)
     for function in additions.functions:
-        if _MEANT_TO_BE_EMPTY.search(f"{function.owner} {function.name}"):
+        if _MEANT_TO_BE_EMPTY.search(f"{function.owner} {function.name}") or function.name in _UNDOES_A_MIGRATION:
             continue
         if not _is_new(additions, function):
             yield from _ignored_options(additions, function)
@@ -109,12 +114,10 @@ def _lead(
 
 def _reads_an_empty_table(additions: Additions, function: Function) -> bool:
     """Whether it looks things up in a new collection that nothing ever fills."""
-    names = (found[1] for found in map(_EMPTY_TABLE.fullmatch, additions.change.come) if found)
-    return any(
-        len(re.findall(rf"\b{name}\b", additions.new.text)) == 2
-        and re.search(rf"\b{name}\.(?:has|get|includes?|contains)\b|\bin {name}\b", function.code)
-        for name in names
-    )
+    read = {found[1] or found[2] for found in _LOOKS_UP.finditer(function.code)}
+    lines = (line for line in additions.change.come if any(name in line for name in read)) if read else ()
+    names = (found[1] for found in map(_EMPTY_TABLE.fullmatch, lines) if found)
+    return any(name in read and len(re.findall(rf"\b{name}\b", additions.new.text)) == 2 for name in names)
 
 
 def _is_of_a_hollow_class(additions: Additions, function: Function) -> bool:
@@ -178,14 +181,15 @@ def _admission_in_a_bare_function(additions: Additions, function: Function) -> i
     file, above = function.file, row_of(function.node) - 1
     if above in additions.rows and _ADMITS_IT.match(file.lines[above]) and len(function.statements) == 1:
         return above
-    for row in additions.rows_in(function.node):
-        if _ADMITS_IT.search(file.lines[row]) or _NOT_WRITTEN.search(file.lines[row]):
-            point = (row, len(file.text.split("\n")[row]) - 1)
-            node = function.node.descendant_for_point_range(point, point) or function.node
-            holder = next((each for each in ancestors_of(node) if _IS_A_FUNCTION.search(each.type)), function.node)
-            body = holder.child_by_field_name("body")
-            if body is None or len(file.statements_in(body)) <= 2:
-                return row
+    rows = additions.rows_in(function.node)
+    admissions = (row for row in rows if _ADMITS_IT.search(file.lines[row]) or _NOT_WRITTEN.search(file.lines[row]))
+    for row in islice(admissions, _MOST_ADMISSIONS):
+        point = (row, len(file.data.split(b"\n", row + 1)[row]) - 1)
+        node = function.node.descendant_for_point_range(point, point) or function.node
+        holder = next((each for each in ancestors_of(node) if _IS_A_FUNCTION.search(each.type)), function.node)
+        body = holder.child_by_field_name("body")
+        if body is None or len(file.statements_in(body)) <= 2:
+            return row
     return None
 
 
@@ -197,6 +201,9 @@ def _is_to_be_written(additions: Additions, function: Function) -> bool:
     """It said that it was not written, or it is no method: one may answer for its class with a constant."""
     if before := additions.old_bodies(function):
         return len(before) == len(additions.new.bodies.get(function.name, ())) == 1
+    # What one platform has to do, another may have no need of.
+    if _OF_ONE_PLATFORM.search(additions.new.path) or "//go:build " in additions.new.text:
+        return False
     around = [each.type for each in (function.node, *ancestors_of(function.node))]
     is_inside = function.owner or any(word in kind for kind in around for word in ("method", "decorated"))
     return not is_inside and sum("function" in kind for kind in around) == 1
