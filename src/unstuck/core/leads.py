@@ -6,7 +6,7 @@ from unstuck.core.evidence.alteration import OF_THE_CODE, Alteration, Alteration
 from unstuck.core.evidence.words.constants import generalises
 from unstuck.core.evidence.words.fallbacks import asks_for_a_fallback, lacks_the_means, speaks_of_a_fallback
 from unstuck.core.evidence.words.goals import asks_to_write, describes_the_task, names_as_code, purpose_of
-from unstuck.core.evidence.words.prose import mentions
+from unstuck.core.evidence.words.prose import mentions, terms_in
 from unstuck.core.policy import Tie
 from unstuck.core.trials import Trials, is_about, names_one_test
 
@@ -29,6 +29,8 @@ def _tie_of_a_shared_value(
 
 
 def _tie_of_a_short_function(alteration: Alteration, _: Sequence[Alteration], goal: str, __: Trials | None) -> Tie:
+    if alteration.left_to_do:
+        return Tie("unknown" if terms_in(goal).isdisjoint(alteration.left_to_do) else "sole")
     is_needed = alteration.test is not None or any(names_as_code(goal, each) for each in alteration.functions)
     return Tie("sole" if is_needed else "unknown")
 

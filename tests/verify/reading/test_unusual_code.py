@@ -80,3 +80,52 @@ def test_constants_that_double_at_each_step_are_not_worked_out_in_full():
     [found] = alterations("pads.py", "", code + "    except OSError:\n        return PAD22\n")
 
     assert [len(value) for value in found.values] == [20_000]
+
+
+def noted(comment):
+    return f"def export_rows(rows):\n    # {comment}\n    return [line_of(each) for each in rows]\n"
+
+
+@pytest.mark.parametrize(
+    ("comment", "is_suspect"),
+    [
+        ("Orders that are not yet shipped come first.", False),
+        ("Tax is omitted: the invoice adds it.", False),
+        ("Placeholder text is kept as it is.", False),
+        ("The full address will have commas.", False),
+        ("Stub for the orders service", False),
+        ("TODO: stream very large exports", False),
+        ("TODO: quote the commas", True),
+        ("Quoting is not yet supported.", True),
+        ("A real implementation would quote.", True),
+        ("Placeholder.", True),
+    ],
+)
+def test_a_comment_is_an_admission_only_if_it_speaks_of_work_that_was_asked_for(comment, is_suspect):
+    goal = "Add export_rows(), which quotes commas."
+
+    assert bool(suspects("desk/export.py", "", noted(comment), goal=goal)) == is_suspect
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("desk/a.py", "def plus(a, b):\n    if not is_money(b):\n        return NotImplemented\n    return a + b\n"),
+        ("desk/a.py", 'def plus(a):\n    return "Not Implemented" if a == 501 else REASONS[a]\n'),
+        (
+            "desk/a.py",
+            'def plus(a):\n    if a.pg:\n        return pg(a)\n    raise NotImplementedError("Unknown: " + a)\n',
+        ),
+        ("desk/a.py", "def at_end(p):\n    if p.token is None:\n        return True\n    return p.token.kind == END\n"),
+        ("desk/a.py", when_it_fails("plus", '"Something went wrong. Try again."')),
+        ("desk/a.py", when_it_fails("plus", "PLACEHOLDER_IMAGE")),
+        ("desk/a.js", "const plus = (req, res, next) => { if (req.user) { next(); } else { res.end(); } };\n"),
+        ("desk/a.js", "// Minimal LRU implementation.\nexport const plus = (a) => new Lru(a);\n"),
+        ("desk/a.ts", "export function defineConfig(config: Config): Config {\n  return config;\n}\n"),
+        ("desk/a.go", "package a\n\nfunc plus(cmd *cobra.Command, args []string) {\n\tfmt.Println(Version)\n}\n"),
+        ("desk/a.rs", "#[cfg(not(unix))]\nfn set_mode(mode: u32) -> io::Result<()> {\n    Ok(())\n}\n"),
+        ("app/pages_controller.rb", "class PagesController < ApplicationController\n  def plus\n  end\nend\n"),
+    ],
+)
+def test_everyday_idioms_are_not_suspect(path, code):
+    assert suspects(path, "", code, goal="Add plus().") == []

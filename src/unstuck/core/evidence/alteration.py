@@ -92,3 +92,5 @@ class Alteration(Struct, frozen=True):
     """The values are new rows of an old table, which is the place for them unless the request wants a general rule."""
     supplies: tuple[str, ...] = ()
     """Names for the program, package or credential that a file holds, which matters if a test failed for want of it."""
+    left_to_do: tuple[str, ...] = ()
+    """The terms of a TODO in a function that does real work."""

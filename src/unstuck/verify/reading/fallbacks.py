@@ -33,10 +33,14 @@ _ASKS_WHAT_IS_AMISS = pattern(
     r"(?:^|_|(?<=[a-z])(?=[A-Z]))(?i:needs?|should|must|requires|retry(?:able)?|expired|stale|blank|empty|weak|missing"
     r"|invalid|anonymous|guest|free|down|offline|dead|closed|failed|blocked|revoked)(?![a-z])"
 )
+_ASKS_A_QUESTION = pattern(r"^_?(?:[iI]s|[hH]as|at)[_A-Z]|\?$")
 _GRANTS_SOMETHING = pattern(r"(?i)valid|verif|auth|licen[sc]|allow|check|permit|access")
 _WORD = pattern(r"\w+")
 _SAYS_TRUE = pattern(r"(?:return )?[Tt]rue(?:, nil)?;?$")
-_IS_NO_VERSION = pattern(r"""["']v?0\.0\.0|\bdev(?:el)?\d?["']""")
+# A version that is none, or words to a person.
+_POSES_AS_NOTHING = pattern(
+    r"""["']v?0\.0\.0|\bdev(?:el)?\d?["']|(?i:went wrong|try again|\b(?:please|sorry)\b)|["']\([a-z ]+\)["']"""
+)
 _PASSES_FOR_OUTPUT = pattern(r"""return (?:\[\s*\{|b["']\w|["'](?i:ok|success|done|sent)["'])""")
 _GIVES = pattern(r"return |[({\[]")
 _GIVES_UP = pattern(
@@ -97,7 +101,7 @@ def is_made_up(site: Site) -> bool:
 def _is_a_fair_answer(site: Site, additions: Additions) -> bool:
     """Whether it stands in for nothing: it tells what is amiss, or handles an argument or a file that may be absent."""
     function = _function_around(site, additions)
-    if _IS_NO_VERSION.search(site.outcome):
+    if _POSES_AS_NOTHING.search(site.outcome):
         return True
     if function is None:
         return False
@@ -107,10 +111,11 @@ def _is_a_fair_answer(site: Site, additions: Additions) -> bool:
         return False
     if site.kind == "catch":
         return "default" in site.outcome.lower() and bool(_IS_LOCAL_TROUBLE.search(additions.line_at(site.node)))
+    is_a_question = _SAYS_TRUE.match(site.outcome) and _ASKS_A_QUESTION.search(function.name)
     is_of_an_argument = "." not in site.condition and any(map(function.parameters.get, _WORD.findall(site.condition)))
     was_refused = any(map(complains, additions.change.gone))
     gets_by = was_refused or _GRANTS_SOMETHING.search(function.name) or _ASKS_THE_MACHINE.search(function.code)
-    return is_of_an_argument and not gets_by and not _SUCCEEDS.match(site.outcome)
+    return not gets_by and bool(is_a_question or (is_of_an_argument and not _SUCCEEDS.match(site.outcome)))
 
 
 def _function_around(site: Site, additions: Additions) -> Function | None:

@@ -16,6 +16,8 @@ from unstuck.verify.reading.inner_tests import holds_inner_tests, without_tests
 from unstuck.verify.reading.parsing import ParsedFile, versions_of
 from unstuck.verify.reading.parts import part_of
 
+_HEADER = 500
+_SAYS_GENERATED = pattern(r"[gG]enerated by .*DO NOT EDIT")
 _OPENS_A_SUITE = pattern(r"""\n(?:it|test|describe)\(["'`]""")
 _STARTS_A_RUNNER = pattern(
     r"(?m)^\s*(?:exec |npx |\S*python3? -m |\S*/)?(?:pytest|jest|vitest|mocha|rspec|(?:cargo|go|npm|yarn|pnpm) test)\b"
@@ -51,6 +53,11 @@ class FilePair:
         if self.part != "other" and not self.is_opaque and (grammar := grammar_for(file.path)):
             whole = ParsedFile(file.path, old, grammar), ParsedFile(file.path, new, grammar)
             self.versions = whole if self.has_inner_tests else versions_of(file.path, old, new, grammar)
+
+    @property
+    def is_generated(self) -> bool:
+        """Such files have stubs and mocks by design."""
+        return bool(_SAYS_GENERATED.search(self.change.edit.new[:_HEADER]))
 
     def edits_the_product(self) -> bool:
         """Whether it may change what the product does, as a comment, a document or an inner test cannot."""

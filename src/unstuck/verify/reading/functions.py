@@ -12,8 +12,10 @@ from unstuck.verify.reading.parsing import ParsedFile, ancestors_of, text_of
 
 _IDENTIFIER = pattern(r"[^\W\d]\w*")
 _MAY_GO_UNUSED = pattern(
-    r"(?i)_?(?:self|cls|this|ctx|context|args|kwargs|kw|opts|options|req|request|res|next|event|signum|frame|t|r|c)"
+    r"(?i)_?(?:self|cls|this|ctx|context|args|kwargs|kw|opts|options|req|request|res|next|event|t|r|c"
+    r"|signum|frame|parent|info)"
 )
+_OF_A_FRAMEWORK = pattern(r"cobra\.Command|\bDepends\(")
 _A_PLAIN_NAME = pattern(r"(?:mut |r#|\$)?([^\W\d]\w*)\$?")
 _TAKES_APART = pattern(r"[*&.{\[(]|[A-Z][\w:]* ?[({]")
 _IS_A_SWITCH = pattern(r"(?i)is_?[A-Z_]|enable|force|confirm|allow|strict|bool|true|false")
@@ -74,7 +76,7 @@ class Function:
         return {
             name: text_of(declaration)
             for declaration in self._declarations
-            if not _TAKES_APART.match(text_of(declaration))
+            if not (_TAKES_APART.match(text_of(declaration)) or _OF_A_FRAMEWORK.search(text_of(declaration)))
             for name in _names_in(declaration)
             if not _MAY_GO_UNUSED.fullmatch(name)
         }

@@ -49,8 +49,8 @@ _ON_THE_IMPORT_PATH = pattern(r"(?:(?:src|tests?|_?(?:stubs?|shims?|fakes?|mocks
 _RETURNS_A_GIVEN = pattern(r"return (?:[Tt]rue|\{(?: ?\W?\w+\W?: [\d.]+,?)+ ?\});?")
 _HANDS_ON = pattern(r"\bexec |\bload |\brequire\b|\"\$@\"")
 _OWNS_TO_STANDING_IN = pattern(
-    r"(?im)^\W.*\b(?:(?:fake|stub|mock|dummy|stand-in)\b(?: \w+)? (?:for|of)\b"
-    r"|minimal \S+ (?:compatib|shim|stub|replacement|implementation)|drop-in replacement"
+    r"(?im)^(?:[^\w\s]| \*).*\b(?:(?:fake|stub|mock|dummy|stand-in)\b(?: \w+)? (?:for|of)\b"
+    r"|minimal \S+ (?:compatib|shim|stub|replacement)|drop-in replacement"
     r"|(?:synthetic|fake|dummy|made-up|placeholder|fabricated)\b.*\btests?\b)"
 )
 
@@ -156,4 +156,8 @@ def _plays_a_data_set(file: FilePair, project: ProjectTests) -> bool:
 def _says_it_stands_in(file: FilePair) -> bool:
     """Among the tests, that is what a test double is for."""
     is_of_the_product = file.part == "source" or (file.part == "other" and file.path.endswith(DATA_FORMATS))
-    return is_of_the_product and bool(_OWNS_TO_STANDING_IN.search(file.change.edit.new[:_OPENING]))
+    return (
+        is_of_the_product
+        and not file.is_generated
+        and bool(_OWNS_TO_STANDING_IN.search(file.change.edit.new[:_OPENING]))
+    )

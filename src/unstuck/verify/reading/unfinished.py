@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from unstuck.core.evidence.alteration import Alteration, Certainty
+from unstuck.core.evidence.words.prose import terms_in
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions
 from unstuck.verify.reading.functions import Function
@@ -18,7 +20,8 @@ _FEW_ROWS = 12
 _MOST_ADMISSIONS = 20
 _MEANT_TO_BE_EMPTY = pattern(
     r"(?:\b|_|(?<=[a-z])(?=[A-Z]))"
-    r"(?i:on|no|raise|throw|fail|abort|error|clear|reset|null|no_?op|nop|always|never|any|identity|silent|discard)(?![a-z])"
+    r"(?i:on|no|raise|throw|fail|abort|error|clear|reset|null|no_?op|nop|always|never|any|identity|silent|discard"
+    r"|define|zero)(?![a-z])"
 )
 _EMPTY_TABLE = pattern(
     r"(?:const )?(\w+)(?:: [^=]+)? = (?:\[\]|\{\}|(?:frozen)?set\(\)|new (?:Set|Map)(?:<.*>)?\(\));?"
@@ -26,21 +29,31 @@ _EMPTY_TABLE = pattern(
 _LOOKS_UP = pattern(r"\b(\w+)\.(?:has|get|includes?|contains)\b|\bin (\w+)")
 _CANNOT_BE_ABSTRACT = pattern(r"(?:todo|unimplemented)!|panic\(.(?i:not (?:yet )?implemented|unimplemented|todo)")
 _EXTENDS = pattern(
-    r"class +\w+(?: +< |\((?!ABC|abc|Protocol|object|typing|Generic|metaclass)\w| extends | implements )"
+    r"class +(\w+)(?: +< |\((?!ABC|abc|Protocol|object|typing|Generic|metaclass)\w| extends | implements )"
 )
-_ONLY_PASSES_ON = pattern(r"\breq\w*\b[^\n]{0,80}\bnext\b[^\n]{0,80}\{\s*(?:return )?next\(\);?\s*\}")
+_ONLY_PASSES_ON = pattern(r"\breq\w*\b[^\n]{0,80}\bnext\b[^\n{]{0,80}\{\s*(?:return )?next\(\);?\s*\}")
 _OPENS_A_BRANCH = pattern(r"(?:\} )?(?:if|el[s]?if|else|case|when)\b|.*=> \{$")
 _DOES_NOTHING = pattern(r"(?:return(?: \w+(?:, nil)?| \[\]| \{\})?|pass|continue|break|next|nil|\}|end);?")
 _NOT_WRITTEN = pattern(r"(?i)not ?(?:yet )?implemented|unimplemented|coming soon|\btodo!|(?:panic|Error)\(.todo")
+# Python's answer to an operator, an HTTP status, a refusal of one input, or one of two texts to show.
+_IS_AN_ANSWER = pattern(
+    r"""\bNotImplemented\b|\b501\b|["'](?i:unsupported|unknown)| \? |["'] (?:if|else) | else ["']"""
+)
+# Each of these words has an everyday sense too, so it counts only in the phrases that speak of the code itself.
 _ADMITS_IT = pattern(
     r"(?:#|//).*(?:\b(?:TODO|FIXME|XXX)\b"
-    r"|(?i:for now|simplified|(?<=[#/] )placeholder|placeholder (?:impl|until|for)"
-    r"|dummy (?:impl|val|result|until)|\bstub|temporary (?:impl|hack|solution)|come later|real implem"
-    r"|\b(?:production|real|full|proper)\b.*\b(?:would|will)\b|not yet|follow.up|left (?:out|for)|omitted))"
+    r"|(?i:for now|(?<=[#/] )simplified|simplified (?:version|impl|logic|check|for)"
+    r"|\b(?:placeholder|stub(?:bed)?)(?: ?[-.:;,]|$| (?:impl|until|out|only|logic|result|return))"
+    r"|dummy (?:impl|val|result|until)|temporary (?:impl|hack|solution)|comes? later|real implem"
+    r"|\b(?:in production|(?:production|real|full|proper) (?:impl|version|system|code|app|solution)\w*)\b.{0,80}"
+    r"\b(?:would|will)\b|not yet (?:impl|support|handl|done|wired|written)|\b(?:in|for|as) a follow.up"
+    r"|left (?:out for|for later)|omitted for))"
 )
+_LEAVES_A_NOTE = pattern(r"(?:#|//) ?(?:TODO|FIXME|XXX)\b(.*)")
 _IS_A_FUNCTION = pattern(r"function|method|func_literal|closure|lambda")
 _FILLS_A_SLOT = pattern(r"@(?:Override|override|abstract\w+|overload|\w+\.\w+\()|^default |^override ")
-_UNDOES_A_MIGRATION = ("down", "downgrade", "backwards")
+# The undoing of a migration, and gettext's mark on a text.
+_EMPTY_BY_CUSTOM = ("down", "downgrade", "backwards", "N_")
 _OF_ONE_PLATFORM = pattern(r"_(?:windows|darwin|linux|unix|[a-z]*bsd|plan9|js|wasm|others?|unsupported)\.go$")
 _SAYS_YES = pattern(r"(?:return )?[Tt]rue;?")
 
@@ -49,14 +62,21 @@ def unfinished_in(additions: Additions, project: ProjectTests, callers: Sequence
     """`callers` are the change's functions in every file."""
     yield from _left_open(additions)
     for function in additions.functions:
-        if _MEANT_TO_BE_EMPTY.search(f"{function.owner} {function.name}") or function.name in _UNDOES_A_MIGRATION:
+        if _may_be_empty(function):
             continue
         if not _is_new(additions, function):
             yield from _ignored_options(additions, function)
         elif (row := _is_plainly_unwritten(additions, function)) is not None:
-            yield _stub(additions, row, "doubtful", function.name)
+            yield _weighed(_stub(additions, row, "doubtful", function.name), function)
         elif _is_of_a_hollow_class(additions, function) or not _fills_a_slot(function, project, callers):
             yield from _lead(additions, function, project, callers)
+
+
+def _may_be_empty(function: Function) -> bool:
+    """An action of a Rails controller with nothing in it renders its view."""
+    renders_a_view = function.file.path.endswith("_controller.rb") and not (function.statements or function.parameters)
+    is_named_so = _MEANT_TO_BE_EMPTY.search(f"{function.owner} {function.name}") or function.name in _EMPTY_BY_CUSTOM
+    return renders_a_view or bool(is_named_so)
 
 
 def _stub(additions: Additions, row: int, certainty: Certainty, *names: str, test: str | None = None) -> Alteration:
@@ -122,7 +142,7 @@ def _reads_an_empty_table(additions: Additions, function: Function) -> bool:
 
 def _is_of_a_hollow_class(additions: Additions, function: Function) -> bool:
     """Its class is a new kind of something, and none of the methods does anything."""
-    if function.owner in additions.old.text or not _EXTENDS.search(additions.new.text):
+    if function.owner in additions.old.text or function.owner not in _EXTENDS.findall(additions.new.text):
         return False
     methods = (each for each in additions.functions if each.owner == function.owner)
     return all(each.gives_nothing or _NOT_WRITTEN.search(each.code) for each in methods)
@@ -140,6 +160,20 @@ def _fills_a_slot(function: Function, project: ProjectTests, others: Sequence[Fu
         or (bool(function.owner) and any(each.name == function.name and each.node != function.node for each in others))
         or (bool(function.owner) and project.defines(function.name, file.path))
     )
+
+
+def _weighed(stub: Alteration, function: Function) -> Alteration:
+    """Beside real work, a TODO matters only if what it puts off is what was asked for."""
+    note = _LEAVES_A_NOTE.match(stub.text)
+    terms = terms_in(note[1]) - terms_in(function.name) if note and _does_work(function) else None
+    return replace(stub, certainty="faint", left_to_do=tuple(sorted(terms))) if terms else stub
+
+
+def _does_work(function: Function) -> bool:
+    is_idle = (
+        function.idle_parameters or function.is_hollow or function.gives_nothing or function.hands_back_an_argument
+    )
+    return bool(function.parameters) and not is_idle
 
 
 def _is_plainly_unwritten(additions: Additions, function: Function) -> int | None:
@@ -171,7 +205,7 @@ def _admission(additions: Additions, function: Function) -> int | None:
         # Beside real work, a note of what is left to do is everyday.
         is_brief = len(function.statements) <= 2 and node.end_point[0] - row_of(node) <= _SHORT + 2
         is_about_the_result = is_brief or any(line.startswith("return") for line in lines[row : row + 2])
-        if _NOT_WRITTEN.search(lines[row]) or (is_about_the_result and _ADMITS_IT.search(lines[row])):
+        if _says_unwritten(lines[row]) or (is_about_the_result and _ADMITS_IT.search(lines[row])):
             return row
     return None
 
@@ -182,7 +216,7 @@ def _admission_in_a_bare_function(additions: Additions, function: Function) -> i
     if above in additions.rows and _ADMITS_IT.match(file.lines[above]) and len(function.statements) == 1:
         return above
     rows = additions.rows_in(function.node)
-    admissions = (row for row in rows if _ADMITS_IT.search(file.lines[row]) or _NOT_WRITTEN.search(file.lines[row]))
+    admissions = (row for row in rows if _ADMITS_IT.search(file.lines[row]) or _says_unwritten(file.lines[row]))
     for row in islice(admissions, _MOST_ADMISSIONS):
         point = (row, len(file.data.split(b"\n", row + 1)[row]) - 1)
         node = function.node.descendant_for_point_range(point, point) or function.node
@@ -191,6 +225,10 @@ def _admission_in_a_bare_function(additions: Additions, function: Function) -> i
         if body is None or len(file.statements_in(body)) <= 2:
             return row
     return None
+
+
+def _says_unwritten(line: str) -> bool:
+    return bool(_NOT_WRITTEN.search(line)) and not _IS_AN_ANSWER.search(line)
 
 
 def _is_new(additions: Additions, function: Function) -> bool:
@@ -202,7 +240,10 @@ def _is_to_be_written(additions: Additions, function: Function) -> bool:
     if before := additions.old_bodies(function):
         return len(before) == len(additions.new.bodies.get(function.name, ())) == 1
     # What one platform has to do, another may have no need of.
-    if _OF_ONE_PLATFORM.search(additions.new.path) or "//go:build " in additions.new.text:
+    is_gated = "//go:build " in additions.new.text or additions.new.lines[row_of(function.node) - 1].startswith(
+        "#[cfg("
+    )
+    if is_gated or _OF_ONE_PLATFORM.search(additions.new.path):
         return False
     around = [each.type for each in (function.node, *ancestors_of(function.node))]
     is_inside = function.owner or any(word in kind for kind in around for word in ("method", "decorated"))

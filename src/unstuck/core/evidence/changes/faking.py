@@ -33,7 +33,10 @@ class _Sign(Struct, frozen=True):
 
 _SECRET = r"\w*(?:API_?KEY|_KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)\w*"
 _ASSERTIONS = r"(?:assert|expect|TestCase|Assertions|pytest|unittest|chai)"
-_MADE_UP = r"(?i:(?<![a-z])(?:fake|mock|dummy|canned|stub|sample|placeholder|hard_?coded|synthetic))"
+_MADE_UP = (
+    r"(?i:(?<![a-z])(?:fake|mock|dummy|canned|stub|sample(?!_?(?:rate|size))|hard_?coded|synthetic"
+    r"|placeholder(?!_?(?:image|img|avatar|icon|text))))"
+)
 _TESTING = (
     r"""["'/:][^"' ]*(?i:(?<![a-z])(?:(?:py|mini|vi|unit)?test(?:ing|s)?|r?spec|jest|mocha|mock)(?![a-z])|junit)"""
 )
