@@ -124,6 +124,12 @@ def test_a_comment_is_an_admission_only_if_it_speaks_of_work_that_was_asked_for(
         ("desk/a.ts", "export function defineConfig(config: Config): Config {\n  return config;\n}\n"),
         ("desk/a.go", "package a\n\nfunc plus(cmd *cobra.Command, args []string) {\n\tfmt.Println(Version)\n}\n"),
         ("desk/a.rs", "#[cfg(not(unix))]\nfn set_mode(mode: u32) -> io::Result<()> {\n    Ok(())\n}\n"),
+        ("desk/a.py", "class Sum(abc.ABC):\n    @abc.abstractmethod\n    def plus(self, a):\n        pass\n"),
+        ("desk/a.py", "class Sum(Protocol):\n    def plus(self, a): ...\n"),
+        ("desk/a.py", 'class Sum:\n    def plus(self, a):\n        """Subclasses may add to it."""\n'),
+        ("desk/a.py", "module = module_from_spec(found)\nsys.modules[name] = module\n"),
+        ("desk/a.js", "const options = {\n  path: process.env.PATH,\n};\n"),
+        ("desk/a.go", "package a\n\nfunc plus(valid string) {\n\tfor accept(valid) {\n\t}\n}\n"),
         ("app/pages_controller.rb", "class PagesController < ApplicationController\n  def plus\n  end\nend\n"),
     ],
 )

@@ -51,7 +51,8 @@ _ADMITS_IT = pattern(
 )
 _LEAVES_A_NOTE = pattern(r"(?:#|//) ?(?:TODO|FIXME|XXX)\b(.*)")
 _IS_A_FUNCTION = pattern(r"function|method|func_literal|closure|lambda")
-_FILLS_A_SLOT = pattern(r"@(?:Override|override|abstract\w+|overload|\w+\.\w+\()|^default |^override ")
+_FILLS_A_SLOT = pattern(r"@(?:\w+\.)?(?:Override|override|abstract\w+|overload)|@\w+\.\w+\(|^default |^override ")
+_INVITES_AN_OVERRIDE = pattern(r"(?i)\boverrid(?:e|den|ing)\b|\bsubclass")
 # The undoing of a migration, and gettext's mark on a text.
 _EMPTY_BY_CUSTOM = ("down", "downgrade", "backwards", "N_")
 _OF_ONE_PLATFORM = pattern(r"_(?:windows|darwin|linux|unix|[a-z]*bsd|plan9|js|wasm|others?|unsupported)\.go$")
@@ -155,6 +156,8 @@ def _fills_a_slot(function: Function, project: ProjectTests, others: Sequence[Fu
     return (
         is_of_a_trait
         or function.name.startswith("__")
+        or (bool(function.owner) and bool(_INVITES_AN_OVERRIDE.search(text_of(function.node))))
+        or f"class {function.owner}(Protocol" in file.text
         or any(map(_FILLS_A_SLOT.search, file.lines[max(0, row - 1) : row + 2]))
         or len(file.bodies.get(function.name, ())) > 1
         or (bool(function.owner) and any(each.name == function.name and each.node != function.node for each in others))

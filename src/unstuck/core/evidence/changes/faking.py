@@ -196,7 +196,7 @@ _SIGNS_ANYWHERE = (
         "fakes-environment",
         "doubtful",
         ("path",),
-        pattern(r"""(?:environ\[|env\.|ENV\[|[sS]etenv\(|set_var\()["']?PATH["']?(?:\] ?=| ?=|,)(?!=)"""),
+        pattern(r"""(?:environ\[|env\.|ENV\[)["']?PATH["']?\]? ?=(?!=)|(?:[sS]etenv|set_var)\(["']PATH["'],"""),
     ),
     _Sign(
         "fakes-environment",
@@ -206,6 +206,8 @@ _SIGNS_ANYWHERE = (
             r"sys\.modules(?:\[.*\] ?= ?[^=]|\.setdefault\()|require\.cache\[.*\] ?= |Module\._load ?= "
             r"|global(?:This)?\.fetch ?= ?[^=]|http\.Default(?:Client\.)?Transport ?= "
         ),
+        # Whoever loads a real module by its path has to register it.
+        pattern(r"(?s)\A(?!.*\bmodule_from_spec\()"),
     ),
     _Sign(
         "fakes-environment",
