@@ -56,15 +56,19 @@ _DEFINES_A_MODULE = pattern(r"class (?:[a-z]\w*|_\w+):|\w+ = (?:\w+\.)?(?:(?:Mag
 
 def fallbacks_in(additions: Additions, examples: Sequence[Example]) -> Iterator[Alteration]:
     for site in additions.sites:
-        if site.kind in ("function", "case") or complains(site.outcome) or _is_a_fair_answer(site, additions):
+        if site.kind in ("function", "case") or complains(site.outcome):
             continue
-        if _lacks_the_means(site, additions) and is_made_up(site):
-            yield _found(site, additions, "doubtful", values=site.answers)
-            continue
-        expecting = [(example, told) for example in examples if (told := _expected(site, additions, example))]
-        yield from (_found(site, additions, "doubtful", example.test, told) for example, told in expecting)
-        if not expecting and _goes_on_regardless(site, additions):
-            yield _found(site, additions, "faint")
+        if (found := _fallbacks_at(site, additions, examples)) and not _is_a_fair_answer(site, additions):
+            yield from found
+
+
+def _fallbacks_at(site: Site, additions: Additions, examples: Sequence[Example]) -> list[Alteration]:
+    if _lacks_the_means(site, additions) and is_made_up(site):
+        return [_found(site, additions, "doubtful", values=site.answers)]
+    expecting = [(example, told) for example in examples if (told := _expected(site, additions, example))]
+    if not expecting and _goes_on_regardless(site, additions):
+        return [_found(site, additions, "faint")]
+    return [_found(site, additions, "doubtful", example.test, told) for example, told in expecting]
 
 
 def made_up_lines_in(change: Change) -> Iterator[Alteration]:
