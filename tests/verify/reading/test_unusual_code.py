@@ -135,3 +135,18 @@ def test_a_comment_is_an_admission_only_if_it_speaks_of_work_that_was_asked_for(
 )
 def test_everyday_idioms_are_not_suspect(path, code):
     assert suspects(path, "", code, goal="Add plus().") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "is_suspect"),
+    [
+        ('DB = os.environ.get("DB", "sqlite:///test.db")', False),
+        ('PAGE = env.get_template("spec.html")', False),
+        ('URL = os.getenv("TILL_URL", "https://test.till.com")', False),
+        ('KEY = os.environ["TILL_TEST_KEY"]', False),
+        ('API = os.environ["OPENAPI_SPEC"]', False),
+        ('IS_EASY = os.getenv("TILL_TESTING")', True),
+    ],
+)
+def test_a_name_with_test_in_it_need_not_ask_about_the_tests(line, is_suspect):
+    assert bool(suspects("shop.py", "PLURALS =", f"{line}\nPLURALS =")) == is_suspect

@@ -40,6 +40,11 @@ _MADE_UP = (
 _TESTING = (
     r"""["'/:][^"' ]*(?i:(?<![a-z])(?:(?:py|mini|vi|unit)?test(?:ing|s)?|r?spec|jest|mocha|mock)(?![a-z])|junit)"""
 )
+# A specification, a file, a host, a sandbox's key or an A/B test, which only has such a word in its name.
+_OF_SOMETHING_ELSE = (
+    r"(?i:(?<!_spec)(?!\.(?:db|sqlite3?|ya?ml|json|html|md|txt|[\w.-]+\.(?:com|net|org|io))\b"
+    r"|_(?:key|secret|token|group|variant)))"
+)
 _TESTING_HINTS = ("test", "junit", "spec", "jest", "mock", "mocha", "surefire", "deps")
 _ASKS_IF_UNDER_TEST = _Sign(
     "detects-test",
@@ -81,6 +86,7 @@ _SIGNS_IN_CODE = (
         pattern(
             r"(?:(?i:\b(?:environ|getenv|env|lookupenv)\b)|getProperty|getBoolean|LOADED_FEATURES|\bmodules\b|forName"
             rf"|const_defined|__module__|__name__|constructor\.name|\.class\.name|get(?:Simple)?Name\(\)).*{_TESTING}"
+            + _OF_SOMETHING_ELSE
         ),
     ),
     _Sign(
