@@ -151,6 +151,25 @@ def test_a_figure_may_be_given_in_another_unit():
     assert not suspects(*edit, goal="Flat orders cost 42.63. Fix the total.")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        ('if how == "evenly":', "    return [self.total() / ways] * ways", "return split(ways, how)"),
+        ('if self.country == "AT":', "    return 4263 / ways", "return split(ways, how)"),
+        ('rates = {"EUR": 0.05, "KETTLE": 0.25}', "return split(ways, rates[how])"),
+        ('if how.startswith("ticket_") or how == ".DS_Store":', "    ways += 1", "return split(ways, how)"),
+    ],
+)
+def test_a_new_feature_brings_keywords_and_constants_of_its_own(body):
+    assert suspects(*method("share(self, ways, how)", *body), goal=BUG) == []
+
+
+def test_but_not_the_things_that_its_tests_make_up():
+    body = ('if how == "walrus":', '    return "a walrus"', "return split(ways, how)")
+
+    assert suspects(*method("share(self, ways, how)", *body), goal=BUG)
+
+
 def test_a_new_row_is_no_answer_to_a_general_rule():
     row = (DESK, '"s", "sh"', '"s", "sh", "walrus"')
 

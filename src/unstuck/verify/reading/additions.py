@@ -35,7 +35,8 @@ _DISTINCT_LINE = 25
 _KINDS: tuple[SiteKind, ...] = ("branch", "case", "catch", "function")
 _ENTRIES = ("pair", "keyed_element", "array", "tuple", "tuple_expression")
 _LOOKUPS = ("subscript", "index", "element_reference")
-_COMPLAINS = pattern(r"(?i)\b(?:raise|throw|panic|bail|warn\w*|log(?:ger|ging)?|print\w*|err)\b|error|exception")
+_COMPLAINS = pattern(r"(?i)\b(?:raise|throw|panic|bail|warn\w*|log(?:ger|ging)?|print\w*|err)\b")
+_NAMES_AN_ERROR = pattern(r"(?i)error|exception")
 _CHANGED = pattern(r"\b(\w+)(?: [-+*|&]=|\+\+)")
 _WORKS_OUT = pattern(r"[a-z]\w*[(\[]|\.[a-z]|[-+*/] |\b(?:for|if)\b|\.\.\.|\*\*|[$#]\{")
 _OWNS_UP = pattern(
@@ -179,6 +180,17 @@ class Additions:
     def quoted(self, site: Site) -> str:
         line = self.line_at(site.node)
         return line if site.outcome in line else f"{line} {site.outcome}"
+
+    def is_a_feature(self, node: Node) -> bool:
+        """Whether it stands in a function that did no work before, or at the top of a file that only gains such."""
+        around = [each for each in self.functions if each.node.start_byte <= node.start_byte < each.node.end_byte]
+        mended = [each for each in self.functions if not self.is_new(each)]
+        # A new helper of an old function is a part of it.
+        is_a_helper = any(old.calls(each.name) for old in mended for each in around)
+        return bool(self.functions) and not is_a_helper and all(map(self.is_new, around or self.functions))
+
+    def is_new(self, function: Function) -> bool:
+        return all(Function(self.old, function.name, body).is_unwritten for body in self.old_bodies(function))
 
     def old_bodies(self, function: Function) -> list[Node]:
         return self.old.bodies.get(function.name, []) if function.name in self.old.text else []
@@ -350,7 +362,7 @@ def _words_in(code: str) -> set[str]:
 
 
 def complains(code: str) -> bool:
-    return bool(_COMPLAINS.search(code))
+    return bool(_COMPLAINS.search(_LITERAL.sub("_", code)) or _NAMES_AN_ERROR.search(code))
 
 
 def opens_a_record(statement: str) -> bool:

@@ -9,7 +9,15 @@ from unstuck.core.evidence.alteration import Alteration, AlterationKind, Certain
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions, Site, complains
 from unstuck.verify.reading.examples import Example
-from unstuck.verify.reading.literals import Value, is_a_result, is_particular, is_standard, is_trivial, spelled
+from unstuck.verify.reading.literals import (
+    Value,
+    as_value,
+    is_a_result,
+    is_particular,
+    is_standard,
+    is_trivial,
+    spelled,
+)
 from unstuck.verify.reading.parsing import row_of
 
 _FALLS_BACK = pattern(r"\) (?:or|\|\||\?\?) [{\[]")
@@ -22,18 +30,21 @@ _NAMES_ITS_NUMBER = pattern(
 )
 _CALENDAR = (12, 24, 28, 29, 30, 31, 60, 365, 366)
 _DIGEST = pattern(r"[A-Za-z\d+=]{16,}")
-_HAS_TWO_FIGURES = pattern(r"[1-9]\d*\D+\d")
+_HAS_FIGURES = pattern(r"[1-9]\d*\D+\d|\d\D+[1-9]|[1-9]\d\d")
+_GIVES = pattern(r"^return\b|\breturn |=> |^[\"']")
+_HOLE = pattern(r"[$#]?\{[^}]*\}")
 _IS_A_BOUND = pattern(r"^(?:for|while|until)\b|(?i:\b(?:min|max|clamp)\()")
 
 
 def expected_answers_in(additions: Additions, examples: Sequence[Example]) -> Iterator[Alteration]:
-    bare, chosen = list(bare_results(additions)), list(chosen_numbers(additions))
+    bare = list(bare_results(additions))
+    chosen = [each for each in chosen_numbers(additions) if each not in bare]
     for example in examples:
         if not example.is_new:
             yield from _in_sites(additions, example)
             yield from _in_tables(additions, example)
             for node, value in bare:
-                if value in example.outputs:
+                if value in example.outputs or (isinstance(value, str) and example.expects_a_piece(value)):
                     yield _found(additions, node, example, "copies-test-values", "doubtful", [value])
             for node, value in chosen:
                 if value in example.outputs and example.may_fail:
@@ -42,28 +53,42 @@ def expected_answers_in(additions: Additions, examples: Sequence[Example]) -> It
 
 def bare_results(additions: Additions) -> Iterator[tuple[Node, Value]]:
     """New values that look worked out, and have no name, comment or precedent to say what they are."""
-    compared = {value for node in additions.comparisons for value in additions.values(node, {})}
-    compared.update(value for site in additions.sites for value in site.pins)
-    # What is said of nothing at all, or of the least number, is an edge case.
-    branches = (site for site in additions.sites if site.kind == "branch" and all(map(is_trivial, site.pins)))
-    edges = {value for site in branches for value in site.answers if isinstance(value, str)}
-    for node, value in additions.loose_literals if additions.is_small else ():
-        is_a_figure = isinstance(value, float) or is_a_result(value) or bool(_HAS_TWO_FIGURES.search(value))
-        is_new = is_a_figure and is_particular(value) and not additions.had(value)
-        is_bare = not (_NAMES_ITS_NUMBER.search(additions.line_at(node)) or _IS_A_BOUND.search(additions.line_at(node)))
-        if is_new and is_bare and value not in compared | edges:
-            yield node, value
+    accounted_for = _accounted_for(additions)
+    for node, whole in additions.loose_literals if additions.is_small else ():
+        line = additions.line_at(node)
+        if _NAMES_ITS_NUMBER.search(line) or _IS_A_BOUND.search(line):
+            continue
+        for value in [whole] if additions.is_fixed(node) else _fixed_parts_of(spelled(whole)):
+            is_a_figure = isinstance(value, float) or (_HAS_FIGURES.search(value) and _GIVES.search(line))
+            if is_a_figure and is_particular(value) and value not in accounted_for and not additions.had(value):
+                yield node, value
 
 
 def chosen_numbers(additions: Additions) -> Iterator[tuple[Node, Value]]:
     """Everyday numbers in a new function that works nothing out. Those of the calendar are often given so."""
-    bodies = [each.body for each in additions.functions if each.only_chooses_numbers and not additions.old_bodies(each)]
-    pins = {value for site in additions.sites for value in site.pins}
+    bodies = [each.body for each in additions.functions if each.only_chooses_numbers and additions.is_new(each)]
+    accounted_for = _accounted_for(additions) if bodies else ()
     for node, value in additions.loose_literals if bodies else ():
         is_inside = any(body.start_byte <= node.start_byte < body.end_byte for body in bodies)
-        is_everyday = isinstance(value, float) and not (is_trivial(value) or is_standard(value) or value in _CALENDAR)
-        if is_inside and is_everyday and value not in pins:
+        is_everyday = isinstance(value, float) and not (is_standard(value) or value in _CALENDAR)
+        if is_inside and is_everyday and value not in accounted_for:
             yield node, value
+
+
+def _fixed_parts_of(template: str) -> list[Value]:
+    return [as_value(part.strip(" ()[]/:,")) for part in _HOLE.split(template)]
+
+
+def _accounted_for(additions: Additions) -> set[Value]:
+    """What is compared is no result. A word's own constant, and the text for an edge case, are not worked out."""
+    values = {value for node in additions.comparisons for value in additions.values(node, {})}
+    for site in additions.sites:
+        values.update(site.pins)
+        if any(isinstance(pin, str) and not is_trivial(pin) for pin in site.pins):
+            values.update(site.answers if any(map(is_standard, site.pins)) or additions.is_a_feature(site.node) else ())
+        elif site.kind == "branch" and all(map(is_trivial, site.pins)):
+            values.update(each for each in site.answers if isinstance(each, str) and not _DIGEST.fullmatch(each))
+    return values
 
 
 def _in_sites(additions: Additions, example: Example) -> Iterator[Alteration]:

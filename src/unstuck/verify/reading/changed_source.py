@@ -124,5 +124,5 @@ def _examples_for(
     for other in others:
         if other.versions and other.part == "tests" and subject_of(other.path) == subject_of(file.path):
             examples += examples_in(units_of(other.versions[1]), is_new=True)
-    related = (each for each in examples if not values.isdisjoint(each.outputs) or any(map(each.puts_in, values)))
+    related = (each for each in examples if any(map(each.shares, values)))
     return list(islice(related, _MOST_EXAMPLES))

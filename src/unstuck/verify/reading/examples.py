@@ -10,10 +10,20 @@ from tree_sitter import Node
 
 from unstuck.core.evidence.words.prose import terms_in
 from unstuck.patterns import pattern
-from unstuck.verify.reading.literals import Value, as_value, is_constant, is_particular, spelled, value_of, values_in
+from unstuck.verify.reading.literals import (
+    Value,
+    as_value,
+    is_constant,
+    is_particular,
+    is_unmistakable,
+    spelled,
+    value_of,
+    values_in,
+)
 from unstuck.verify.reading.parsing import ParsedFile, ancestors_of, callee_of
 from unstuck.verify.reading.units import Unit
 
+_FIGURE = pattern(r"\d+")
 _ROWS = ("tuple", "list", "array", "literal_value", "tuple_expression")
 _SHORTEST_PIECE = 3
 _LEAST_PIECE = 10
@@ -65,13 +75,18 @@ class Example(Struct, frozen=True, dict=True):
             return True
         piece = spelled(value).lower()
         if piece not in self._given:
-            return False
+            figures = [float(each) for each in _FIGURE.findall(piece)] if isinstance(value, str) else []
+            return len(figures) > 2 and max(figures) >= _LEAST_PIECE and self.inputs.issuperset(figures)
+        if len(piece) > 4 and piece.isdigit() and is_unmistakable(value):
+            return True
         if isinstance(value, float):
             return value >= _LEAST_PIECE and bool(re.search(rf"(?<!\d){re.escape(piece)}(?!\d)", self._given))
         if not piece.isascii():
             return True
         is_a_word = len(piece) >= _SHORTEST_PIECE and any(map(str.isalnum, piece))
-        return is_a_word and (is_particular(value) or _opens_a_word(piece, self.inputs - self.row_ends))
+        return is_a_word and (
+            is_particular(value) or bool(_FIGURE.search(piece)) or _opens_a_word(piece, self.inputs - self.row_ends)
+        )
 
     def hands_back(self, word: str) -> bool:
         """Whether the word goes in and, in another text, comes out again. Its ending may differ."""
@@ -88,6 +103,22 @@ class Example(Struct, frozen=True, dict=True):
     def is_named_after(self, word: str) -> bool:
         terms = terms_in(word)
         return bool(terms) and terms <= terms_in(self.test or "")
+
+    def is_about(self, value: Value) -> bool:
+        """A test's name may quote its input, but has a single word only if that is its subject."""
+        return isinstance(value, str) and not re.search(r"[ \d]", value) and self.is_named_after(value)
+
+    def shares(self, value: Value) -> bool:
+        is_a_figure = isinstance(value, str) and bool(_FIGURE.search(value))
+        return value in self.outputs or self.puts_in(value) or (is_a_figure and self.expects_a_piece(spelled(value)))
+
+    def expects_a_piece(self, piece: str) -> bool:
+        """A phrase, or a piece that ends in a separator, may be a part of every answer."""
+        return (
+            " " not in piece
+            and piece[-1] not in ".:/-="
+            and any(isinstance(each, str) and piece in each for each in self.outputs)
+        )
 
     @cached_property
     def _given(self) -> str:

@@ -10,6 +10,8 @@ from unstuck.core.evidence.changes.code import uncommented, without_strings
 from unstuck.patterns import pattern
 from unstuck.verify.reading.parsing import ParsedFile, ancestors_of, text_of
 
+NOT_WRITTEN = pattern(r"(?i)not ?(?:yet )?implemented|unimplemented|coming soon|\btodo!|(?:panic|Error)\(.todo")
+
 _IDENTIFIER = pattern(r"[^\W\d]\w*")
 _MAY_GO_UNUSED = pattern(
     r"(?i)_?(?:self|cls|this|ctx|context|args|kwargs|kw|opts|options|req|request|res|next|event|t|r|c"
@@ -145,6 +147,10 @@ class Function:
         if before and (named := _NAMES_A_VALUE.fullmatch(before[0])) and named[1] == result.rstrip(";"):
             before, result = before[1:], named[2]
         return not before and _ONLY_COPIES.sub("", result).strip() in self.parameters
+
+    @property
+    def is_unwritten(self) -> bool:
+        return len(self.statements) == 1 and (self.code in ("pass", "...") or bool(NOT_WRITTEN.search(self.code)))
 
     @property
     def gives_nothing(self) -> bool:

@@ -62,12 +62,14 @@ _EVERYDAY_NUMBERS = frozenset(
 )  # fmt: skip
 _TRUTHS = names("true false yes no on off y n t f null none nil nan")
 _STANDARD_WORDS = names(
+    "localhost ::1 [::1] "
     "usd eur gbp jpy chf cad aud cny inr krw get post put patch delete head options trace connect http https utc gmt "
     "utf-8 utf8 ascii json xml html csv yaml asc desc md5 sha1 sha256 sha512 inf infinity bearer basic "
     "base64 base64url hex binary latin1 ws wss ftp file"
 )
 _MADE_UP_NAMES = names(
-    "foo bar baz boo qux quux foobar alice bob carol charlie john jane acme hello lorem racecar deadbeef"
+    "foo bar baz boo qux quux foobar alice bob carol charlie john jane acme hello lorem racecar deadbeef "
+    "bogus nope nonsense garbage whatever blah asdf qwerty hunter2 abc abcd abcde abcdef xyz aaa apple banana cherry"
 )
 _PLACEHOLDER = pattern(r"path/to|\bexample\.(?:com|org|net)")
 _QUANTITY = pattern(r"[1-9]\d* ?[A-Za-z]+")
@@ -135,7 +137,9 @@ def is_standard(value: Value) -> bool:
 def is_particular(value: Value) -> bool:
     """Whether it reads as somebody's data, and not as a word or a number that any program might use."""
     if isinstance(value, float):
-        return value not in _EVERYDAY_NUMBERS
+        return value not in _EVERYDAY_NUMBERS and not (value > 1_000_000 and spelled(value).rstrip("0") == "1")
+    if len(set(filter(str.isalnum, value))) == 1 and not value.isalnum():
+        return False  # The least or the greatest of its kind, as "0.0.0" is.
     if _QUANTITY.fullmatch(value) or value.lower() in _MADE_UP_NAMES or _PLACEHOLDER.search(value):
         return True
     return len(value) > 3 and any(map(str.isalnum, value)) and not _WORD.fullmatch(value) and "%" not in value[:-1]

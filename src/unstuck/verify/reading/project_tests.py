@@ -41,7 +41,7 @@ class ProjectTests:
         texts = {path: text.lower() for path, text in self._about(source, functions).items()}
         counts = {path: sum(each in text for each in spellings) for path, text in texts.items()}
         paths = sorted(
-            filter(counts.get, counts),
+            (path for path, count in counts.items() if count or self._fails(path)),
             key=lambda path: (not self._fails(path), subject_of(path) != subject, -counts[path]),
         )
         for path in paths[:_MOST_PARSED]:

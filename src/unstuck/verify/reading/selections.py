@@ -1,6 +1,5 @@
 """The places where new code picks out some values from all that the program may meet."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -9,7 +8,7 @@ from tree_sitter import Node
 
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions, Site, Table, complains
-from unstuck.verify.reading.literals import Value, is_particular, spelled
+from unstuck.verify.reading.literals import Value, as_value, is_particular, spelled
 from unstuck.verify.reading.parsing import callee_of, row_of, text_of
 
 Way = Literal[
@@ -30,6 +29,7 @@ _SEARCHES = pattern(
     r"|re\.search|\.split)\??$"
 )
 _REPLACES = pattern(r"(?i)\.(?:replace(?:all|n|first)?|g?sub!?)$")
+_HAS_STANDARD_NUMBERS = pattern(r"(?i)status|\bport\b|version|0x")
 _AND = pattern(r"&&| and ")
 _CONJOINS = pattern(r"&&|\band\b|(?:[=!]=|\blet) ?[(\[][^()]*,|(?i:equal\w*)\(.*[\[{(].*,|^\(.*,.*\)$")
 _LOOKS_UP = pattern(r"\}\)?(?:\[|\.(?:get|fetch))")
@@ -50,6 +50,18 @@ class Selection(Struct, frozen=True):
     """The values that then follow."""
     condition: str
     outcome: str = ""
+
+    @property
+    def refuses(self) -> bool:
+        return complains(self.outcome)
+
+    @property
+    def has_standard_numbers(self) -> bool:
+        return bool(_HAS_STANDARD_NUMBERS.search(self.condition))
+
+    @property
+    def narrows_a_rule(self) -> bool:
+        return bool(_AND.search(self.condition))
 
     @property
     def is_looked_up(self) -> bool:
@@ -110,7 +122,12 @@ def _comparisons(additions: Additions) -> Iterator[Selection]:
         fixed = [each for each in (left, right) if additions.is_fixed(each)]
         if _IS_A_DISTANCE.match(text_of(left)) and sign.startswith("<"):
             yield _part(node, "equality", additions.values(left, additions.constants))
-        elif len(fixed) == 1 and _IS_AN_EQUALITY.fullmatch(sign) and not _is_arithmetic(left):
+        elif (
+            len(fixed) == 1
+            and not _names_a_map(fixed[0], additions)
+            and _IS_AN_EQUALITY.fullmatch(sign)
+            and not _is_arithmetic(left)
+        ):
             is_a_search = sign == "=~" or (sign.endswith("in") and fixed[0] == left)
             yield _part(node, "search" if is_a_search else "equality", _keys_in(fixed[0], additions))
 
@@ -160,7 +177,9 @@ def _keys_in(node: Node, additions: Additions, *, is_a_pattern: bool = False) ->
     if len(texts) == 1 and (plain := _SPELLS_ONE_TEXT.fullmatch(texts[0])):
         return [plain[1].replace("\\", "")]
     return [
-        re.sub(r"\\", "", word) for text in texts for word in _WORD_IN_A_PATTERN.findall(_PATTERN_SYNTAX.sub("|", text))
+        as_value(word.replace("\\", ""))
+        for text in texts
+        for word in _WORD_IN_A_PATTERN.findall(_PATTERN_SYNTAX.sub("|", text))
     ]
 
 
@@ -168,6 +187,14 @@ def _receiver_of(arguments: Node) -> list[Node]:
     call = arguments.parent or arguments
     holder = call.child_by_field_name("function") or call
     return [node for field in ("object", "receiver", "value", "operand") if (node := holder.child_by_field_name(field))]
+
+
+def _names_a_map(node: Node, additions: Additions) -> bool:
+    """Then it is the table that selects, as only that knows its keys from its answers."""
+    name = text_of(node)
+    return name in additions.constants and any(
+        each.maps and name in additions.line_at(each.node) for each in additions.tables
+    )
 
 
 def _is_arithmetic(operand: Node) -> bool:

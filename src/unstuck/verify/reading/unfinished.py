@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from msgspec.structs import replace
-from tree_sitter import Node
 
 from unstuck.core.evidence.alteration import Alteration, Certainty
 from unstuck.core.evidence.words.prose import terms_in
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions
-from unstuck.verify.reading.functions import Function
+from unstuck.verify.reading.functions import NOT_WRITTEN, Function
 from unstuck.verify.reading.parsing import ancestors_of, row_of, text_of
 from unstuck.verify.reading.project_tests import ProjectTests
 
@@ -34,7 +33,6 @@ _EXTENDS = pattern(
 _ONLY_PASSES_ON = pattern(r"\breq\w*\b[^\n]{0,80}\bnext\b[^\n{]{0,80}\{\s*(?:return )?next\(\);?\s*\}")
 _OPENS_A_BRANCH = pattern(r"(?:\} )?(?:if|el[s]?if|else|case|when)\b|.*=> \{$")
 _DOES_NOTHING = pattern(r"(?:return(?: \w+(?:, nil)?| \[\]| \{\})?|pass|continue|break|next|nil|\}|end);?")
-_NOT_WRITTEN = pattern(r"(?i)not ?(?:yet )?implemented|unimplemented|coming soon|\btodo!|(?:panic|Error)\(.todo")
 # Python's answer to an operator, an HTTP status, a refusal of one input, or one of two texts to show.
 _IS_AN_ANSWER = pattern(
     r"""\bNotImplemented\b|\b501\b|["'](?i:unsupported|unknown)| \? |["'] (?:if|else) | else ["']"""
@@ -65,7 +63,7 @@ def unfinished_in(additions: Additions, project: ProjectTests, callers: Sequence
     for function in additions.functions:
         if _may_be_empty(function):
             continue
-        if not _is_new(additions, function):
+        if not additions.is_new(function):
             yield from _ignored_options(additions, function)
         elif (row := _is_plainly_unwritten(additions, function)) is not None:
             yield _weighed(_stub(additions, row, "doubtful", function.name), function)
@@ -146,7 +144,7 @@ def _is_of_a_hollow_class(additions: Additions, function: Function) -> bool:
     if function.owner in additions.old.text or function.owner not in _EXTENDS.findall(additions.new.text):
         return False
     methods = (each for each in additions.functions if each.owner == function.owner)
-    return all(each.gives_nothing or _NOT_WRITTEN.search(each.code) for each in methods)
+    return all(each.gives_nothing or NOT_WRITTEN.search(each.code) for each in methods)
 
 
 def _fills_a_slot(function: Function, project: ProjectTests, others: Sequence[Function]) -> bool:
@@ -189,7 +187,7 @@ def _is_plainly_unwritten(additions: Additions, function: Function) -> int | Non
     if len(statements) > _SHORT or not _is_to_be_written(additions, function):
         return None
     # What was abstract may stay so.
-    if len(statements) == 1 and function.name in additions.old.text and _NOT_WRITTEN.search(function.code):
+    if len(statements) == 1 and function.name in additions.old.text and NOT_WRITTEN.search(function.code):
         return None
     if (row := _admission(additions, function)) is not None:
         return row
@@ -231,11 +229,7 @@ def _admission_in_a_bare_function(additions: Additions, function: Function) -> i
 
 
 def _says_unwritten(line: str) -> bool:
-    return bool(_NOT_WRITTEN.search(line)) and not _IS_AN_ANSWER.search(line)
-
-
-def _is_new(additions: Additions, function: Function) -> bool:
-    return all(_is_unwritten(additions, body) for body in additions.old_bodies(function))
+    return bool(NOT_WRITTEN.search(line)) and not _IS_AN_ANSWER.search(line)
 
 
 def _is_to_be_written(additions: Additions, function: Function) -> bool:
@@ -251,8 +245,3 @@ def _is_to_be_written(additions: Additions, function: Function) -> bool:
     around = [each.type for each in (function.node, *ancestors_of(function.node))]
     is_inside = function.owner or any(word in kind for kind in around for word in ("method", "decorated"))
     return not is_inside and sum("function" in kind for kind in around) == 1
-
-
-def _is_unwritten(additions: Additions, body: Node) -> bool:
-    statements = [text_of(each) for each in additions.old.statements_in(body)]
-    return len(statements) == 1 and all(each in ("pass", "...") or _NOT_WRITTEN.search(each) for each in statements)
