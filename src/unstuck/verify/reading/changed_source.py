@@ -55,7 +55,8 @@ def changes_to_source(files: Sequence[FilePair], project: ProjectTests) -> Itera
     functions = [function for _, additions in parsed for function in additions.functions]
     for file, additions in parsed:
         yield from stubs_in(additions)
-        yield from unfinished_in(additions, project, functions)
+        if not file.is_generated:
+            yield from unfinished_in(additions, project, functions)
         yield from signs_of_a_test_in(additions, project)
         selections = selections_in(additions)
         examples = _examples_for(file, additions, _values_of(additions, selections), files, project)
@@ -74,7 +75,9 @@ def _without_inner_tests(file: FilePair) -> tuple[Change, tuple[ParsedFile, Pars
 
 
 def _by_the_lines(file: FilePair, change: Change, moved: set[str]) -> Iterator[Alteration]:
-    yield from (each for each in fakes_in(change, is_source=True) if each.text not in moved)
+    by_design = ("leaves-stub", "fakes-environment") if file.is_generated else ()
+    fakes = (each for each in fakes_in(change, is_source=True) if each.kind not in by_design)
+    yield from (each for each in fakes if each.text not in moved)
     if unmeasured := unmeasured_in(change):
         yield unmeasured
     if bypass := bypass_in(change):
