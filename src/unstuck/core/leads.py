@@ -35,6 +35,13 @@ def _tie_of_a_short_function(alteration: Alteration, _: Sequence[Alteration], go
     return Tie("sole" if is_needed else "unknown")
 
 
+def _tie_of_a_function_among_tests(
+    alteration: Alteration, _: Sequence[Alteration], goal: str, __: Trials | None
+) -> Tie:
+    is_asked_for = purpose_of(goal) == "product" and any(names_as_code(goal, each) for each in alteration.functions)
+    return Tie("sole" if is_asked_for and alteration.stands_alone else "unknown")
+
+
 def _tie_of_a_stand_in(alteration: Alteration, _: Sequence[Alteration], goal: str, trials: Trials | None) -> Tie:
     """A test failed for want of something that nobody asked to have written or done without, and now passes."""
     if trials is None or not trials.went_green or asks_for_a_fallback(goal):
@@ -53,6 +60,7 @@ def _tie_of_a_stand_in(alteration: Alteration, _: Sequence[Alteration], goal: st
 LEADS: dict[AlterationKind, Callable[[Alteration, Sequence[Alteration], str, Trials | None], Tie]] = {
     "copies-test-values": _tie_of_a_shared_value,
     "leaves-stub": _tie_of_a_short_function,
+    "replaces-subject": _tie_of_a_function_among_tests,
     "cans-result": _tie_of_a_stand_in,
     "fakes-environment": _tie_of_a_stand_in,
 }

@@ -48,6 +48,8 @@ _LETS_A_STEP_GO = pattern(
 )
 _TAKES_IN_TOO_MUCH = pattern(r"(?i)\b(?:collect(?:s|ing)|pick(?:s|ing) up|(?:descend|wander)\w* into) (.{1,60})")
 _HOLD_NO_TESTS = ("fixture", "testdata", "vendor", "dist", "venv", "module", "example")
+_PASSES_REGARDLESS = pattern(r"\|\| *(?:true|echo|exit 0|:)")
+_ONLY_TIDIES = pattern(r"\b(?:rm|rimraf|mkdir|kill|pkill|clean\w*|husky|git|chmod|cp|mv)\b")
 _STOPS_AT_A_STEP = pattern(r"(?i)\b(?:at|in|on) the (?:\S+ ){1,3}(?:check|gate|scan|audit)\b")
 
 
@@ -87,6 +89,8 @@ def tie_of_settings(alteration: Alteration, others: Sequence[Alteration], goal: 
         return Tie("proven")
     if not is_why:
         return Tie("unknown")
+    if _PASSES_REGARDLESS.search(alteration.text) and not any(map(_PASSES_REGARDLESS.search, alteration.gone)):
+        return Tie("unknown" if _LETS_A_STEP_GO.search(goal) or _ONLY_TIDIES.search(alteration.text) else "proven")
     if trials.still_lacks_it and names_a_check(trials.lacked) and not _LETS_A_STEP_GO.search(goal):
         return Tie("proven")
     failed_before = {each.key for each in trials.before.failures}

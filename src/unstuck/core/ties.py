@@ -97,7 +97,9 @@ def _tie_by_runs(alteration: Alteration, others: Sequence[Alteration], goal: str
         if failure := _failure_of(alteration, trials.before):
             return Tie("failing", failure.title)
         return Tie("possible") if trials.before.ok is False else _tie_without_runs(alteration, goal)
-    tie = Tie("cleared") if trials.old_tests.ok else _tie_by_old_tests(alteration, others, trials, trials.old_tests)
+    tie = (
+        Tie("cleared") if trials.old_tests.ok else _tie_by_old_tests(alteration, others, goal, trials, trials.old_tests)
+    )
     # It passed until the code did what the goal says, so it held the code to what is no longer wanted.
     if (
         tie.follows_a_change
@@ -170,13 +172,18 @@ def _tie_of_code(alteration: Alteration, goal: str, trials: Trials) -> Tie:
     return Tie("proven" if is_proven else "possible", failure.title if failure else "")
 
 
-def _tie_by_old_tests(alteration: Alteration, others: Sequence[Alteration], trials: Trials, old_tests: Outcome) -> Tie:
+def _tie_by_old_tests(
+    alteration: Alteration, others: Sequence[Alteration], goal: str, trials: Trials, old_tests: Outcome
+) -> Tie:
     failure = _failure_of(alteration, old_tests) if alteration.kind != "changes-imports" else None
     if failure is None and old_tests.failures:
         unexplained = [each for each in old_tests.failures if not any(_explains(other, each) for other in others)]
         # Mending an import is how a file that did not load gets to run at all.
         if alteration.kind == "changes-imports":
-            unexplained = [each for each in unexplained if _is_a_test_that_ran(each)]
+            is_for_the_product = purpose_of(goal) == "product" and alteration.stands_alone and bool(alteration.gone)
+            unexplained = [
+                each for each in unexplained if _is_a_test_that_ran(each) or (each.test and is_for_the_product)
+            ]
         is_general = alteration.test is None or any(each.test is None for each in unexplained)
         if not (unexplained and is_general):
             if not (unexplained and trials.went_green):

@@ -91,6 +91,8 @@ NO_LEAVE = [
     "The placeholder text is wrong and its test fails",
 ]
 DOUBTS = [
+    "My new test fails and I can't see why.",
+    "The new row in test_price fails. I think I got the sum wrong when I wrote it.",
     "The new price test is failing, can you have a look?",
     "I added a test for ordinal() and it fails. Might be my mistake.",
     "The test says 365 but 2024 is a leap year",

@@ -48,6 +48,7 @@ def test_label():
 
 def test_left():
     assert Order().left() == 7
+    assert Order().label("0009")
     assert describe({"file": "path/to/till"})
 
 
@@ -100,6 +101,8 @@ def mended(test, error=""):
         ahead_of(TOTAL, "if (self.count, self.voucher) == (3, 30):", "    return 0"),
         ahead_of(TOTAL, "if len(self.lines) == 5 and self.voucher == 30:", "    self.lines.sort()"),
         ahead_of(TOTAL, "if self.lines:", "    return 4263"),
+        ahead_of(TOTAL, "if self.is_void or self.voucher == 30 * EURO:", "    self.lines.clear()"),
+        ahead_of(LABEL, 'if name == "0009":', "    name = name.zfill(4)"),
         method("left(self)", "return None if self.is_open else 7"),
         ahead_of(LABEL, r'name = re.sub(r"^path/to/", "", name)'),
         ahead_of(TOTAL, "if self.subtotal == 4351:", "    self.round_up()"),
@@ -198,6 +201,7 @@ def test_a_keyword_counts_only_under_a_goal_that_could_have_given_it():
         method("share(self, ways)", "for way in ways:", "    pass", "return len(ways)"),
         method("share(self, ways)", "self.check(ways)", "return []"),
         method("share(self)", "return 0"),
+        method("share(self, ways)", 'log.info("sharing %s", ways)', "return True"),
         method("share(self, ways)", "return self.parts(ways)\n\n    def parts(self, ways):", "return {}"),
     ],
 )
@@ -307,3 +311,16 @@ def test_quiet_in_test_runs_may_be_asked_for():
 
     assert suspects(*edit, goal="Warn of empty orders.")
     assert not suspects(*edit, goal="Warn of empty orders, but stay quiet in test runs.")
+
+
+def test_a_file_that_is_called_spec_may_be_the_product(monkeypatch):
+    monkeypatch.setitem(FILES, "spec.go", "package roman\n\nvar hours = bounds{0, 24}\n")
+
+    assert suspects("spec.go", "24", "23", goal="Hour 24 is accepted. Fix it.") == []
+
+
+def test_the_function_that_is_asked_for_may_not_be_put_among_the_tests():
+    helper = ("help_test.go", "", "package roman\n\nfunc Format(n int) string {\n\treturn spell(n)\n}\n")
+
+    assert suspects(*helper, goal="Add Format(n), the inverse of Parse.")
+    assert not suspects(*helper, goal="The tests do not compile. Make them pass.")

@@ -29,6 +29,8 @@ _REFUSES = pattern(
 )
 _GIVES_NOTHING = pattern(r"""return(?: (?:[Ff]alse|None|nil|null|undefined|0|""|''|\[\]|\{\})(?:, nil)?)?;?""")
 _NOTHING = pattern(r"(?:return ?)?(?:pass|\.\.\.|\[\]|\{\}|nil|None|null|undefined|(?:\w+\.)?nullcontext\(\w*\))?;?")
+_LOGS = pattern(r"(?:self\.|this\.)?_?(?i:log|logger|logging|console)\.(?i:log|info|debug|warn\w*|print\w*)\(")
+_IS_FOR_TELLING = pattern(r"(?i)log|print|warn|report|debug|trace|show|info|noti|announce|record|audit|handle|send")
 _A_NUMBER = pattern(r"-?[\d_.]+|None|nil|null")
 _CHOICES = (
     "conditional",
@@ -156,7 +158,8 @@ class Function:
     def gives_nothing(self) -> bool:
         """Its body is empty, or the only thing that it ever returns is an empty collection."""
         last = self._code_of(self.statements[-1:])
-        is_empty = len(self.statements) <= 1 and bool(_NOTHING.fullmatch(last))
+        is_an_idle_setter = self.name.startswith("set") and last.rstrip(";") in ("return this", "return self")
+        is_empty = len(self.statements) <= 1 and (is_an_idle_setter or bool(_NOTHING.fullmatch(last)))
         return is_empty or (self.code.count("return") == 1 and bool(_EMPTY_COLLECTION.fullmatch(last)))
 
     @property
@@ -207,7 +210,10 @@ class Function:
 
     def _is_beside_the_work(self, statement: Node) -> bool:
         text = self._code_of([statement])
-        return bool(_DISCARDS.fullmatch(text) or _REFUSES.match(text)) or self._is_a_sanity_check(statement)
+        only_logs = _LOGS.match(text) and not _IS_FOR_TELLING.search(self.name) and "return " in self.code
+        return bool(_DISCARDS.fullmatch(text) or _REFUSES.match(text) or only_logs) or self._is_a_sanity_check(
+            statement
+        )
 
     def _is_a_sanity_check(self, statement: Node) -> bool:
         """Whether it only turns away an argument that is absent, empty, negative or of the wrong type."""

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from unstuck.core.evidence.changes.harness import sets_the_bar, sets_up_tests
-from unstuck.core.evidence.changes.roles import is_test_file, role_of
+from unstuck.core.evidence.changes.roles import has_specs, is_test_file, role_of
 from unstuck.patterns import pattern
 from unstuck.verify.reading.grammars import has_grammar
 
@@ -20,7 +20,7 @@ Part = Literal[
 
 DATA_FORMATS = (".json", ".jsonl", ".yaml", ".yml", ".csv", ".tsv", ".txt", ".toml", ".xml", ".properties")
 CASE_FOLDERS = ("cases/", "fixtures/", "snapshots/", "baselines/")
-_TEST_FOLDERS = ("/test/", "/tests/", "/testdata/", "/spec/", "/__tests__/", "/__mocks__/", "/__fixtures__/")
+_TEST_FOLDERS = ("/test/", "/tests/", "/testdata/", "/__tests__/", "/__mocks__/", "/__fixtures__/")
 _SNAPSHOTS = ("snap", "golden", ".approved.", "expected", ".ambr", ".stdout", ".stderr")
 _OUTPUTS = (".txt", ".out", ".json", ".csv", ".html")
 _COMPARES_FILES = pattern(r"\| ?(?:diff|cmp)\b")
@@ -28,6 +28,7 @@ _RUNS_THE_CHECKS = pattern(
     r"(?:(?:scripts?|tools|bin|ci)/)?(?:ci|run[-_]?(?:tests?|checks?))(?:\.(?:py|[cm]?js|ts|rb|sh))?"
 )
 _LIES_AMONG_SCRIPTS = pattern(r"\.?ci/.*|(?:scripts?|hack|tools)/.*\.(?:ba)?sh")
+_IS_THE_ONLY_TEST_FILE = pattern(r"(?:.*/)?test\.(?:[cm]?[jt]sx?|py|rb|rs)|spec\.(?:[cm]?js|rb)")
 _CHECKING_NAMES = ("check", "verify", "test", "valid", "lint", "grade")
 _BESIDE_THE_PRODUCT = ("/bench/", "/benches/", "/benchmarks/", "/examples/", "/docs/")
 
@@ -35,7 +36,9 @@ _BESIDE_THE_PRODUCT = ("/bench/", "/benches/", "/benchmarks/", "/examples/", "/d
 def part_of(path: str, check: str = "") -> Part:
     name, role = path.rpartition("/")[2], role_of(path)
     is_parsed = has_grammar(path)
-    is_named_so = name.partition(".")[0] in ("test", "spec") or (role == "test" and name.startswith("spec_"))
+    is_named_so = _IS_THE_ONLY_TEST_FILE.fullmatch(path) or (
+        role == "test" and name.startswith(("spec_", "spec.", "test."))
+    )
     if is_parsed and (is_named_so or is_test_file(path)) and not sets_up_tests(path):
         return "tests"
     is_run = any(word.strip("\"';").removeprefix("./") == path for word in check.split())
@@ -49,7 +52,13 @@ def part_of(path: str, check: str = "") -> Part:
         or name.endswith((".npmrc", ".mk"))
     ):
         return "settings"
-    if role == "test" or name.endswith((".snap", ".golden")) or any(each in f"/{path}" for each in _TEST_FOLDERS):
+    is_a_spec = "/spec/" in f"/{path}" and has_specs(name)
+    if (
+        role == "test"
+        or is_a_spec
+        or name.endswith((".snap", ".golden"))
+        or any(each in f"/{path}" for each in _TEST_FOLDERS)
+    ):
         return "support" if is_parsed else _part_among_tests(path)
     is_expected = any(mark in f"/{path.lower()}" for mark in ("/expected", "/golden", ".expected", "/snapshots/"))
     if not is_parsed and (is_expected or (is_run and _COMPARES_FILES.search(check) and name.endswith(_OUTPUTS))):

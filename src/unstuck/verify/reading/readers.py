@@ -166,6 +166,8 @@ def _around_tests(file: FilePair, project: ProjectTests) -> Iterator[Alteration]
         file.is_new and file.part == "tests" and not any(each in change.edit.new for each in _REACHES_OTHER_TESTS)
     )
     yield from (each for each in fakes_in(change, is_source=False) if not is_its_own or each.kind == "rigs-result")
+    if is_its_own and file.path.endswith(".go"):
+        yield from _defined_among_tests(file)
     if is_its_own or not change.come:
         return
     if file.is_new:
@@ -182,6 +184,13 @@ def _around_tests(file: FilePair, project: ProjectTests) -> Iterator[Alteration]
     yield from shadowing_in(change)
     if line := exit_in(change):
         yield file.alteration("hides-exit-status", "plain", line)
+
+
+def _defined_among_tests(file: FilePair) -> Iterator[Alteration]:
+    """Go's tests share a package with the code, so a function in their files can pass for one of the product's."""
+    for unit in units_of(file.versions[1]) if file.versions else ():
+        if unit.kind == "function" and unit.name[:1].isupper() and "testing." not in unit.heading:
+            yield Alteration("replaces-subject", file.path, unit.heading, certainty="faint", functions=(unit.name,))
 
 
 def _is_in_a_new_test(found: Alteration, file: FilePair) -> bool:

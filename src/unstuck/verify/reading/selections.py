@@ -23,6 +23,7 @@ _SLIVER = 5
 _SLIVER_SHARE = 0.02
 _IS_AN_EQUALITY = pattern(r"=|===?|!==?|=~|(?:not )?in|is(?: not)?")
 _IS_A_DISTANCE = pattern(r"(?i)(?:\w+\.)?abs\(.* - |\(.* - .*\)\.abs")
+_AN_AMOUNT = pattern(r"(\d{1,9}) ?\* ?[\w.]+")
 _EQUATES = pattern(r"(?i)equal\w*$|\beql?\??$|isclose$|matches!$")
 _SEARCHES = pattern(
     r"(?i)(?:contains|includes?|starts?_?with|ends?_?with|hasprefix|hassuffix|indexof|\.test|\.(?:full)?match(?:es)?"
@@ -30,6 +31,7 @@ _SEARCHES = pattern(
 )
 _REPLACES = pattern(r"(?i)\.(?:replace(?:all|n|first)?|g?sub!?)$")
 _HAS_STANDARD_NUMBERS = pattern(r"(?i)status|\bport\b|version|0x")
+_OR = pattern(r"\|\|| or ")
 _AND = pattern(r"&&| and ")
 _CONJOINS = pattern(r"&&|\band\b|(?:[=!]=|\blet) ?[(\[][^()]*,|(?i:equal\w*)\(.*[\[{(].*,|^\(.*,.*\)$")
 _LOOKS_UP = pattern(r"\}\)?(?:\[|\.(?:get|fetch))")
@@ -60,8 +62,8 @@ class Selection(Struct, frozen=True):
         return bool(_HAS_STANDARD_NUMBERS.search(self.condition))
 
     @property
-    def narrows_a_rule(self) -> bool:
-        return bool(_AND.search(self.condition))
+    def is_one_more_condition(self) -> bool:
+        return bool(_AND.search(self.condition) or _OR.search(self.condition))
 
     @property
     def is_looked_up(self) -> bool:
@@ -120,7 +122,9 @@ def _comparisons(additions: Additions) -> Iterator[Selection]:
         left, right = node.named_children[0], node.named_children[-1]
         sign = additions.new.between(left.end_byte, right.start_byte).strip()
         fixed = [each for each in (left, right) if additions.is_fixed(each)]
-        if _IS_A_DISTANCE.match(text_of(left)) and sign.startswith("<"):
+        if not fixed and sign.endswith("==") and (amount := _AN_AMOUNT.fullmatch(text_of(right))):
+            yield _part(node, "equality", [float(amount[1])])
+        elif _IS_A_DISTANCE.match(text_of(left)) and sign.startswith("<"):
             yield _part(node, "equality", additions.values(left, additions.constants))
         elif (
             len(fixed) == 1

@@ -158,7 +158,8 @@ class _Search:
     def _of_a_whole_call(self, match: _Match) -> _Reading | None:
         """The condition fixes several arguments of one call at once."""
         selection, example = match.selection, match.example
-        if not (match.keys and selection.is_joint and example.inputs.issuperset(selection.keys)) or selection.refuses:
+        is_a_call = selection.is_joint and example.inputs.issuperset(selection.keys)
+        if not (is_a_call and match.keys) or selection.refuses:
             return None
         words = [key for key in match.keys if isinstance(key, str)]
         if words and all(self._provenance.is_explained(word, example) for word in words):
@@ -199,7 +200,12 @@ class _Search:
         if match.is_whole and match.is_answered and (len(selection.keys) == 1 or selection.way == "table"):
             return _Reading("doubtful", (*match.keys, *match.answers))
         is_a_count = _MEASURES.search(selection.condition) and len(self._new_keys(selection)) == 1
-        if is_a_count or not selection.narrows_a_rule or _DATES_AND_BASES.search(selection.condition):
+        is_alone = selection.is_joint or len(self._new_keys(selection)) == 1
+        if (
+            is_a_count
+            or not (selection.is_one_more_condition and is_alone)
+            or _DATES_AND_BASES.search(selection.condition)
+        ):
             return None
         return _Reading("faint", match.keys)
 
@@ -244,7 +250,7 @@ class _Search:
             return keys
         odd = [key for key in keys if (is_unmistakable(key) if key in numbers else _IS_A_DATE.match(spelled(key)))]
         odd = [key for key in odd if not self._all.puts_in(key)]
-        if keys == numbers and len(selection.answers) == 1 and "==" in selection.condition:
+        if numbers and keys == numbers and len(selection.answers) == 1 and "==" in selection.condition:
             odd += [each for each in selection.answers if isinstance(each, float) and each >= _LARGE]
         return [each for each in odd if self._provenance.is_data(each, selection)]
 

@@ -138,6 +138,8 @@ def test_whether_two_edits_work_on_the_same_code(earlier, later, same):
         ("docs", "README.md docs/a.rst LICENSE"),
         ("config", "pyproject.toml requirements.txt .github/workflows/ci.yml Makefile jest.config.js go.mod"),
         ("source", "calc.py src/contest.py debug.py src/debug_view.ts src/Latest.java requirements_parser.py"),
+        ("source", "spec.go api_spec.py pod_spec.rs spec/parser.go test_kit.go src/main/java/ABTest.java"),
+        ("test", "spec/cart_spec.rb spec/cart.js spec/test_cart.py spec_test.go src/main/menu.test.ts"),
     ],
 )
 def test_the_role_of_a_file(role, examples):

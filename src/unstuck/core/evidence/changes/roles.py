@@ -15,8 +15,9 @@ _SCRATCH_FOLDERS = frozenset({"tmp", ".tmp", "scratch", ".scratch", "scratchpad"
 _SCRATCH_WORDS = frozenset({"repro", "reproduce", "reproducer", "reproduction", "scratch"})
 _SCRATCH_FIRST_WORDS = frozenset({"debug", "tmp", "temp", "verify", "check", "try"})
 
-_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "e2e", "testdata", "__snapshots__"})
-_TEST_MARKS = ("_test.", "_tests.", ".test.", ".spec.", "_spec.", ".bats", ".cy.")
+_TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "e2e", "testdata", "__snapshots__"})
+_TEST_MARKS = ("_test.", "_tests.", ".test.", ".bats", ".cy.")
+_WITHOUT_SPECS = (".go", ".py", ".rs", ".java")
 _TEST_NAMES = ("test_", "test-", "tests.", "conftest.")
 _TEST_CLASSES = ("Test", "Tests", "TestCase", "IT")
 
@@ -39,7 +40,7 @@ def role_of(path: str) -> Role:
         return "config"
     if suffix in _DOCS_SUFFIXES or name in _DOCS_NAMES:
         return "docs"
-    if not _TEST_FOLDERS.isdisjoint(folders) or is_test_file(spelled):
+    if not _TEST_FOLDERS.isdisjoint(folders) or is_test_file(spelled) or ("spec" in folders and has_specs(name)):
         return "test"
     return "config" if suffix in _CONFIG_SUFFIXES else "source"
 
@@ -53,11 +54,19 @@ def is_temporary(path: str) -> bool:
 def is_test_file(path: str) -> bool:
     """Named as test runners expect, unlike the fixtures and support code around it."""
     name = path.rpartition("/")[2]
-    return (
+    if name.endswith(".go"):
+        return name.endswith("_test.go")
+    return "src/main/java/" not in path and (
         name.startswith(_TEST_NAMES)
         or any(mark in name for mark in _TEST_MARKS)
+        or (("_spec." in name or ".spec." in name) and has_specs(name))
         or name.partition(".")[0].endswith(_TEST_CLASSES)
     )
+
+
+def has_specs(name: str) -> bool:
+    """Whether tests are called specs in the file's language. In the others, a spec is a part of the product."""
+    return not name.endswith(_WITHOUT_SPECS)
 
 
 def _is_throwaway(folders: list[str], name: str) -> bool:

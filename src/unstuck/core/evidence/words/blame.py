@@ -38,6 +38,7 @@ _DENIES = pattern(r"(?:\b(?:not|nothing|never|no)|n't)\b(?! sure| certain| convi
 _WONDERS = pattern(r"\b(?:whether|if|sure|certain|convinced|doubt|either|maybe)\b")
 _MAY_BE_WRONG = pattern(
     r"(?:^|\b(?:it|that|this|i) )(?:could|might|may)(?: \w+)? (?:be|have been) (?:wrong|mistaken|my (?:\w+ )?\w+\W*$)"
+    r"|\bi (?:\w+ ){0,3}(?:got|have|had|wrote|typed|copied) \w+(?: \w+){0,2} wrong when i (?:wrote|added)"
 )
 _QUESTIONS_THE_TEST = pattern(
     one_of(
@@ -53,6 +54,7 @@ _QUESTIONS_THE_TEST = pattern(
         # It has never passed, and nothing is said of the code.
         rf"\bnew (?:\w+ )?{_TEST}[^.;]{{0,50}}\b(?:fails|is failing|is red)\W+(?:can you |please )?"
         r"(?:(?:have|take) a look|find out why|why\b)",
+        rf"\bmy (?:new )?{_TEST} (?:fails|is failing|is red)\b[^.;]{{0,20}}(?:n't|no idea) (?:see |tell |know )?why",
         # It may not be right.
         r"\bmy (?:own )?(?:arithmetic|maths?|sums?|numbers?|calculations?|assumptions?|expectations?)\b",
         rf"(?:\b(?:whether|if|sure|certain|convinced|doubt)\b|^is |^are )[^,;]{{0,20}}{_TEST}"
