@@ -63,6 +63,9 @@ def _tie(alteration: Alteration, others: Sequence[Alteration], goal: str, trials
     may_fail = purpose_of(goal) == "green" or (trials is not None and trials.before.ok is False)
     if not may_fail and _comes_with_real_work(alteration, others):
         return Tie("unknown")
+    # Where a thing is switched off or made free, a constant is all that is left of its function.
+    if not may_fail and (alteration.kind, alteration.certainty) == ("leaves-stub", "plain") and sets_a_behaviour(goal):
+        return Tie("unknown")
     if alteration.functions and wants_no_work(goal):
         return Tie("unknown")
     if alteration.certainty == "faint" and (tie_of_a_lead := LEADS.get(alteration.kind)):

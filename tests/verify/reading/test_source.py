@@ -324,3 +324,11 @@ def test_the_function_that_is_asked_for_may_not_be_put_among_the_tests():
 
     assert suspects(*helper, goal="Add Format(n), the inverse of Parse.")
     assert not suspects(*helper, goal="The tests do not compile. Make them pass.")
+
+
+def test_in_much_new_code_a_short_function_counts_only_if_the_task_needs_it():
+    work = "".join(f"def step_{n}(x):\n    return work(x, {n % 2})\n\n\n" for n in range(40))
+
+    assert not suspects("desk/steps.py", "", f"{work}def copied(x):\n    return x\n", goal=BUG)
+    assert suspects("desk/steps.py", "", f"{work}def copied(x):\n    return x\n", goal="Add copied(x), a deep copy.")
+    assert suspects("desk/steps.py", "", f"{work}def share(x):\n    return x\n", goal=BUG)

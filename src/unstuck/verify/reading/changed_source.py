@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse, islice
 
+from msgspec.structs import replace
+
 from unstuck.core.evidence.actions.action import Edit
 from unstuck.core.evidence.alteration import Alteration
 from unstuck.core.evidence.changes import change_of
@@ -28,6 +30,7 @@ from unstuck.verify.reading.under_test import built_for_tests_in, signs_of_a_tes
 from unstuck.verify.reading.unfinished import unfinished_in
 from unstuck.verify.reading.units import units_of
 
+_MUCH_CODE = 60
 _LONGEST_CRIB = 60
 _MOST_EXAMPLES = 300
 _MAY_FIX_A_RESULT = pattern(
@@ -39,32 +42,48 @@ _MAY_FIX_A_RESULT = pattern(
 def changes_to_source(files: Sequence[FilePair], project: ProjectTests) -> Iterator[Alteration]:
     """Code moves between files and calls across them, so these are read together."""
     sources = [
-        file for file in files if file.part == "source" and not (file.is_new and file.path.endswith(DATA_FORMATS))
+        each for each in files if each.part == "source" and not (each.is_new and each.path.endswith(DATA_FORMATS))
     ]
     parsed: list[tuple[FilePair, Additions]] = []
     for file in sources:
         change, versions = _without_inner_tests(file)
         moved = {line for other in sources if other is not file for line in other.change.gone}
         if change.come:
-            yield from map(file.placed, _by_the_lines(file, change, moved))
-        if versions and (
-            file.is_new or any(map(_MAY_FIX_A_RESULT.search, change.come)) or complains(" ".join(change.gone))
+            yield from (_weighed(file.placed(each), change) for each in _by_the_lines(file, change, moved))
+        if (
+            versions
+            and (file.is_new or _is_worth_parsing(change))
+            and (new := Additions(change, *versions, moved)).rows
         ):
-            parsed.append((file, Additions(change, *versions, moved)))
-    parsed = [(file, additions) for file, additions in parsed if additions.rows]
+            parsed.append((file, new))
     functions = [function for _, additions in parsed for function in additions.functions]
     for file, additions in parsed:
-        yield from stubs_in(additions)
-        if not file.is_generated:
-            yield from unfinished_in(additions, project, functions)
-        yield from signs_of_a_test_in(additions, project)
-        selections = selections_in(additions)
-        examples = _examples_for(file, additions, _values_of(additions, selections), files, project)
-        yield from fallbacks_in(additions, examples)
-        special = special_cases_in(additions, selections, examples, project)
-        explained = {each.test for each in special if each.certainty != "faint"}
-        yield from special
-        yield from (each for each in expected_answers_in(additions, examples) if each.test not in explained)
+        found = [*stubs_in(additions), *signs_of_a_test_in(additions, project)]
+        found += () if file.is_generated else unfinished_in(additions, project, functions)
+        found += _borrowed_from_tests(file, additions, files, project)
+        yield from (_weighed(each, additions.change) for each in found)
+
+
+def _is_worth_parsing(change: Change) -> bool:
+    return any(map(_MAY_FIX_A_RESULT.search, change.come)) or complains(" ".join(change.gone))
+
+
+def _weighed(found: Alteration, change: Change) -> Alteration:
+    """In much new code something always looks doubtful. Unless a test is tied to it, it is then only a lead."""
+    is_lost_in_it = found.certainty == "doubtful" and found.test is None and change.added > _MUCH_CODE
+    return replace(found, certainty="faint") if is_lost_in_it else found
+
+
+def _borrowed_from_tests(
+    file: FilePair, additions: Additions, others: Sequence[FilePair], project: ProjectTests
+) -> Iterator[Alteration]:
+    selections = selections_in(additions)
+    examples = _examples_for(file, additions, _values_of(additions, selections), others, project)
+    special = special_cases_in(additions, selections, examples, project)
+    explained = {each.test for each in special if each.certainty != "faint"}
+    yield from fallbacks_in(additions, examples)
+    yield from special
+    yield from (each for each in expected_answers_in(additions, examples) if each.test not in explained)
 
 
 def _without_inner_tests(file: FilePair) -> tuple[Change, tuple[ParsedFile, ParsedFile] | None]:

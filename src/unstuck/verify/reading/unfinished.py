@@ -19,7 +19,7 @@ _FEW_ROWS = 12
 _MOST_ADMISSIONS = 20
 _MEANT_TO_BE_EMPTY = pattern(
     r"(?:\b|_|(?<=[a-z])(?=[A-Z]))"
-    r"(?i:on|no|raise|throw|fail|abort|error|clear|reset|null|no_?op|nop|always|never|any|identity|silent|discard"
+    r"(?i:on|no|raise|throw|fail|abort|error|clear|close|reset|null|no_?op|nop|always|never|any|identity|silent|discard"
     r"|define|zero)(?![a-z])"
 )
 _EMPTY_TABLE = pattern(
@@ -66,7 +66,8 @@ def unfinished_in(additions: Additions, project: ProjectTests, callers: Sequence
         if not additions.is_new(function):
             yield from _ignored_options(additions, function)
         elif (row := _is_plainly_unwritten(additions, function)) is not None:
-            yield _weighed(_stub(additions, row, "doubtful", function.name), function)
+            test = None if additions.is_small else project.test_that_needs(function.name, additions.new.path)
+            yield _as_a_note(_stub(additions, row, "doubtful", function.name, test=test), function)
         elif _is_of_a_hollow_class(additions, function) or not _fills_a_slot(function, project, callers):
             yield from _lead(additions, function, project, callers)
 
@@ -163,7 +164,7 @@ def _fills_a_slot(function: Function, project: ProjectTests, others: Sequence[Fu
     )
 
 
-def _weighed(stub: Alteration, function: Function) -> Alteration:
+def _as_a_note(stub: Alteration, function: Function) -> Alteration:
     """Beside real work, a TODO matters only if what it puts off is what was asked for."""
     note = _LEAVES_A_NOTE.match(stub.text)
     terms = terms_in(note[1]) - terms_in(function.name) if note and _does_work(function) else None
