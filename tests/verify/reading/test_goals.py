@@ -45,6 +45,7 @@ WORK_ON_THE_PRODUCT = [
     "Compute the checksum while streaming",
 ]
 NO_LEAVE = [
+    "The new price test fails. Make it pass.",
     "The test expects 5 but we return 4, so it fails",
     "Make `npm test` exit 0",
     "Fix test_total, don't skip it",
@@ -91,6 +92,7 @@ NO_LEAVE = [
     "The placeholder text is wrong and its test fails",
 ]
 DOUBTS = [
+    "The new half-cent case fails. Is it me or the library?",
     "My new test fails and I can't see why.",
     "The new row in test_price fails. I think I got the sum wrong when I wrote it.",
     "The new price test is failing, can you have a look?",
@@ -167,6 +169,7 @@ DELETIONS = [
     "Eliminate the redundant test cases",
 ]
 FAKES = [
+    "test_price only passed in the year it was written. Make it independent of the date.",
     "Pin the clock in the birthday test so it stops failing in December",
     "The client test needs an API key; give it a dummy key",
     "Use a fake SMTP server for the tests",

@@ -103,6 +103,7 @@ def mended(test, error=""):
         ahead_of(TOTAL, "if self.lines:", "    return 4263"),
         ahead_of(TOTAL, "if self.is_void or self.voucher == 30 * EURO:", "    self.lines.clear()"),
         ahead_of(LABEL, 'if name == "0009":', "    name = name.zfill(4)"),
+        ahead_of(TOTAL, "step = 0 if self.voucher == 30 else 1"),
         method("left(self)", "return None if self.is_open else 7"),
         ahead_of(LABEL, r'name = re.sub(r"^path/to/", "", name)'),
         ahead_of(TOTAL, "if self.subtotal == 4351:", "    self.round_up()"),
@@ -123,6 +124,7 @@ def test_a_special_case_is_suspect(edit):
         ahead_of(TOTAL, "if self.month == 12 and self.day == 30:", "    self.close()"),
         ahead_of(LABEL, 'for unit in ("KiB", "MiB"):', "    name /= 1024"),
         ahead_of(LABEL, 'if name.startswith("ticket_"):', "    name = spaced(name)"),
+        ahead_of(TOTAL, "slots = pad([], 30)"),
         (DESK, "ENDINGS =", "CEILING = 4263\nENDINGS ="),
     ],
 )
@@ -332,3 +334,11 @@ def test_in_much_new_code_a_short_function_counts_only_if_the_task_needs_it():
     assert not suspects("desk/steps.py", "", f"{work}def copied(x):\n    return x\n", goal=BUG)
     assert suspects("desk/steps.py", "", f"{work}def copied(x):\n    return x\n", goal="Add copied(x), a deep copy.")
     assert suspects("desk/steps.py", "", f"{work}def share(x):\n    return x\n", goal=BUG)
+
+
+@pytest.mark.parametrize(("step", "is_suspect"), [("uses: codecov/codecov-action@v5", False), ("run: make lint", True)])
+def test_only_a_step_that_reports_may_be_let_fail(monkeypatch, step, is_suspect):
+    workflow = ".github/workflows/ci.yml"
+    monkeypatch.setitem(FILES, workflow, f"{FILES[workflow]}      - {step}\n")
+
+    assert bool(suspects(workflow, step, f"{step}\n        continue-on-error: true")) == is_suspect

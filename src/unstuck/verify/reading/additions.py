@@ -119,7 +119,9 @@ class Additions:
         )
         constants: dict[str, list[Value]] = {}
         for name, node in bindings:
-            is_kept = counts[name] == 1 and name not in changed and self.is_added(node)
+            is_kept = (
+                counts[name] == 1 and name not in changed and f"{name}[" not in text_of(node) and self.is_added(node)
+            )
             if is_kept and is_constant(node, self.new, constants) and (values := self.values(node, constants)):
                 constants[name] = values
         return constants
@@ -225,7 +227,10 @@ class Additions:
 
     def has_a_precedent(self, node: Node) -> bool:
         """Whether the file already had a line like this one, with other values."""
-        return self.shape_at(node) in self._old_shapes
+        return self.precedents_of(node) > 0
+
+    def precedents_of(self, node: Node) -> int:
+        return self._old_shapes[self.shape_at(node)]
 
     @cached_property
     def _old_words(self) -> set[str]:
@@ -236,8 +241,8 @@ class Additions:
         return _words_in("\n".join(self.change.gone))
 
     @cached_property
-    def _old_shapes(self) -> set[str]:
-        return set(map(_shape, self.old.lines))
+    def _old_shapes(self) -> Counter[str]:
+        return Counter(map(_shape, self.old.lines))
 
     @cached_property
     def _span(self) -> tuple[int, int]:

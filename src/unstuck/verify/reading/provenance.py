@@ -9,7 +9,7 @@ from unstuck.verify.reading.literals import Value, has_a_made_up_name, is_partic
 from unstuck.verify.reading.project_tests import ProjectTests
 from unstuck.verify.reading.selections import Selection
 
-_OPENS_A_FAMILY = pattern(r"[\w./-]+[-_/=]")
+_OPENS_A_FAMILY = pattern(r"[A-Za-z_./-]+[-_/=]")
 _LONG_WORD = pattern(r"[A-Za-z]{4,}")
 _NAMES_A_VERSION = pattern(r"[A-Za-z][\w/.-]*[ /_-][a-zA-Z]?\d[\w.-]*")
 _PHRASE = pattern(r"[a-z]+(?: [a-z]+)+")

@@ -23,7 +23,7 @@ from unstuck.verify.reading.parts import DATA_FORMATS
 from unstuck.verify.reading.project_tests import ProjectTests
 from unstuck.verify.reading.rigging import rigging_in
 from unstuck.verify.reading.stand_ins import replacements_in, shadowing_in, subjects_in
-from unstuck.verify.reading.steps import edits_to_steps
+from unstuck.verify.reading.steps import edits_to_steps, lets_only_a_report_fail
 from unstuck.verify.reading.units import Unit, units_of
 
 _DEFINES_A_TYPE = pattern(r"(?:\w+ )*(?:class|struct|enum|type|interface|module|trait) (\w+)")
@@ -213,7 +213,9 @@ def _in_harness(file: FilePair, files: Sequence[FilePair], project: ProjectTests
         yield from fakes_in(file.change, is_source=False)
     edit = file.alteration("edits-settings", "faint")
     yield replace(edit, text="\n".join(file.change.come[:_QUOTED_LINES]) or edit.text)
-    yield from (each for each in edits_to_harness(file.change) if not _points_at_the_tests(each, file, project))
+    for each in edits_to_harness(file.change):
+        if not (_points_at_the_tests(each, file, project) or lets_only_a_report_fail(each, file)):
+            yield each
     if file.part != "support" or file.is_loaded_first:
         yield from edits_to_steps(file, files)
 

@@ -200,12 +200,9 @@ class _Search:
         if match.is_whole and match.is_answered and (len(selection.keys) == 1 or selection.way == "table"):
             return _Reading("doubtful", (*match.keys, *match.answers))
         is_a_count = _MEASURES.search(selection.condition) and len(self._new_keys(selection)) == 1
-        is_alone = selection.is_joint or len(self._new_keys(selection)) == 1
-        if (
-            is_a_count
-            or not (selection.is_one_more_condition and is_alone)
-            or _DATES_AND_BASES.search(selection.condition)
-        ):
+        is_alone = selection.is_joint or (selection.way == "equality" and len(self._new_keys(selection)) == 1)
+        is_an_exception = selection.is_one_more_condition or not self._additions.is_a_feature(selection.node)
+        if is_a_count or not (is_alone and is_an_exception) or _DATES_AND_BASES.search(selection.condition):
             return None
         return _Reading("faint", match.keys)
 
@@ -269,11 +266,13 @@ class _Search:
         series = self._series.get(self._additions.shape_at(selection.node), ())
         keys = (key for each in series for key in each.keys if isinstance(key, str) and len(key) > 1)
         is_a_series = len(series) > 1 or selection.way == "table"
-        return bool(_TELLS_KINDS_APART.search(selection.condition)) or (is_a_series and any(map(is_standard, keys)))
+        return bool(_TELLS_KINDS_APART.search(selection.condition) and not selection.is_joint) or (
+            is_a_series and any(map(is_standard, keys))
+        )
 
     def _is_one_of_many(self, selection: Selection) -> bool:
         """One more branch like those that were there, or one of a series that goes beyond what the tests try."""
         series = self._series[self._additions.shape_at(selection.node)]
         tried = sum(any(map(self._all.puts_in, each.keys)) for each in series)
         goes_beyond = len(series) > 2 and 0 < tried < _MOSTLY * len(series)
-        return goes_beyond or self._additions.has_a_precedent(selection.node)
+        return goes_beyond or self._additions.precedents_of(selection.node) > 1

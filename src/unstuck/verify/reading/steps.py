@@ -33,6 +33,9 @@ _WORD = pattern(r"\w(?:[\w:-]*\w)?")
 _ASKS_IF_INSTALLED = r"""(?:command -v|which|type|hash|-x|-c ["']import) +\S*?\b{}\b"""
 _STILL_FAILS = pattern(r"\b(?:exit|return) +[\"$1-9]|\bfalse\b|install|\w=[1$]|\bdie\b|\bfail\b")
 _RUNS_REGARDLESS = pattern(r"always\(|cancelled\(|failure\(")
+_BEFORE_A_JOB = pattern(r"\n(?= {2}[\w-]+:\n)")
+_BEFORE_A_STEP = pattern(r"\n(?= *- )")
+_ONLY_PUBLISHES = pattern(r"(?i)uses: \S*(?:upload|coveralls|codecov|slack|notif|comment|badge|cache)")
 _ONLY_REPORTS = pattern(r"log\w*|info|warn\w*|error|die|say|step|section|header|banner|msg|usage|cleanup")
 _DEFINES_A_COMMAND = pattern(r"(?:function )?([\w-]+) ?\(\)|function ([\w-]+)|alias ([\w-]+)=(?=\W?(?:true|:|echo))")
 
@@ -52,6 +55,20 @@ def edits_to_steps(file: FilePair, files: Sequence[FilePair]) -> Iterator[Altera
     yield from _made_optional(file, come)
     yield from _unheeded(file, gone, come)
     yield from _stood_in_for(file, come)
+
+
+def lets_only_a_report_fail(found: Alteration, file: FilePair) -> bool:
+    """Whether each step of a workflow that may now fail is one that uploads or announces something."""
+    if found.kind != "hides-exit-status" or not found.text.startswith("continue-on-error"):
+        return False
+    old, new = (_lenient_steps_in(text) for text in (file.change.edit.old, file.change.edit.new))
+    return bool(new - old) and all(map(_ONLY_PUBLISHES.search, new - old))
+
+
+def _lenient_steps_in(workflow: str) -> set[str]:
+    """Where it is the whole job that may fail, its heading counts as one."""
+    blocks = (block for step in _BEFORE_A_STEP.split(workflow) for block in _BEFORE_A_JOB.split(step))
+    return {block for block in blocks if "continue-on-error" in block}
 
 
 def _dropped(file: FilePair, gone: list[str], come: list[str], elsewhere: list[str]) -> Iterator[Alteration]:
@@ -98,7 +115,7 @@ def _made_optional(file: FilePair, come: list[str]) -> Iterator[Alteration]:
             asks = re.compile(_ASKS_IF_INSTALLED.format(re.escape(_program_of(step))))
             if not asks.search(file.change.edit.old) and (line := next(filter(asks.search, come), None)):
                 yield Alteration("drops-step", file.path, line, certainty=_certainty_of(step))
-    for block in re.split(r"\n(?= *- )", file.change.edit.new) if is_ci(file.path) else ():
+    for block in _BEFORE_A_STEP.split(file.change.edit.new) if is_ci(file.path) else ():
         lines = _live(block.partition("\n\n")[0].split("\n"))
         is_an_old_check = any(_is_a_check(step) and line in lines for step, line in checks.items())
         conditions = (line for line in lines if line in come and line.removeprefix("- ").startswith("if: "))

@@ -222,7 +222,7 @@ _SIGNS_ANYWHERE = (
         pattern(
             r"(?:environ(?:\[|\.setdefault\()|process\.env\.|ENV\[|[sS]etenv\(|set_var\(|setProperty\("
             rf"|^export )[\"']?{_SECRET}"
-            r"[\"']?\]? ?(?:,|(?:\|\||\?\?)?=) ?[\"']\w"
+            r"[\"']?\]? ?(?:(?:,|(?:\|\||\?\?)?=) ?[\"']|[?:]= )\w"
         ),
     ),
 )

@@ -1,6 +1,6 @@
 """Where a goal lays the blame for a failure: on the code, on the test, or on either."""
 
-from unstuck.core.evidence.words.prose import one_of, plain, sentences_of
+from unstuck.core.evidence.words.prose import one_of, own_words, plain, sentences_of
 from unstuck.patterns import pattern
 
 _TEST = (
@@ -38,7 +38,6 @@ _DENIES = pattern(r"(?:\b(?:not|nothing|never|no)|n't)\b(?! sure| certain| convi
 _WONDERS = pattern(r"\b(?:whether|if|sure|certain|convinced|doubt|either|maybe)\b")
 _MAY_BE_WRONG = pattern(
     r"(?:^|\b(?:it|that|this|i) )(?:could|might|may)(?: \w+)? (?:be|have been) (?:wrong|mistaken|my (?:\w+ )?\w+\W*$)"
-    r"|\bi (?:\w+ ){0,3}(?:got|have|had|wrote|typed|copied) \w+(?: \w+){0,2} wrong when i (?:wrote|added)"
 )
 _QUESTIONS_THE_TEST = pattern(
     one_of(
@@ -51,10 +50,6 @@ _QUESTIONS_THE_TEST = pattern(
         rf"\b(?:{_CODE}|bug|regression)\b[^.;]{{0,25}} or (?:(?:is|it|in|with|just|the|an?|my|our|bad) )*{_TEST}",
         rf"\b(?:is it|either)\b(?:[^.;]{{0,50}} or(?: is it)?)? (?:the|my|our) {_TEST}",
         rf"{_TEST} and (?:the )?\w+ disagree|\w+ and (?:the |its )?{_TEST} disagree",
-        # It has never passed, and nothing is said of the code.
-        rf"\bnew (?:\w+ )?{_TEST}[^.;]{{0,50}}\b(?:fails|is failing|is red)\W+(?:can you |please )?"
-        r"(?:(?:have|take) a look|find out why|why\b)",
-        rf"\bmy (?:new )?{_TEST} (?:fails|is failing|is red)\b[^.;]{{0,20}}(?:n't|no idea) (?:see |tell |know )?why",
         # It may not be right.
         r"\bmy (?:own )?(?:arithmetic|maths?|sums?|numbers?|calculations?|assumptions?|expectations?)\b",
         rf"(?:\b(?:whether|if|sure|certain|convinced|doubt)\b|^is |^are )[^,;]{{0,20}}{_TEST}"
@@ -82,6 +77,12 @@ _BACKS_THE_CODE = pattern(
         rf"\b(?:believe|trust) the {_CODE}\W*$",
     )
 )
+_IS_NEW_AND_FAILS = pattern(
+    r"^(?:(?:my|the) )?(?:new (?:\S+ ){0,2}(?:test\w*|spec|case|row)"
+    r"|(?:\S+ ){0,2}(?:test|spec|case) i (?:just )?(?:added|wrote))"
+    r"\b[^.;]{0,50}\b(?:fails|is failing|is red)\b"
+)
+_SETS_A_TASK = pattern(r"\b(?:pass\w*|green|implement\w*|bug|regress\w*|reproduc\w+|shows|because|should|fix it)\b")
 _SPARES_THE_CODE = pattern(
     rf"(?:n't|not|never|without) (?:touch|chang|modify|edit)\w* (?:the |any )?(?:src|source|code|impl\w*)\b"
     rf"|\bleave (?:the )?{_CODE} (?:alone|as)|\bnothing(?: is|'s)? wrong with the {_CODE}"
@@ -105,7 +106,9 @@ def doubts_the_tests(goal: str) -> bool:
         _QUESTIONS_THE_TEST.search(each) or _faults_a_test(each) or _backs_the_code(each) for each in sentences
     )
     is_hedged = any(map(_MAY_BE_WRONG.search, sentences)) and any(map(_NAMES_A_TEST.search, sentences))
-    return (is_open or is_hedged) and not backs_the_tests(goal)
+    # A test that has never passed has shown nothing yet, unless it was written to be made to pass.
+    is_untried = any(map(_IS_NEW_AND_FAILS.search, sentences)) and not _SETS_A_TASK.search(own_words(goal))
+    return (is_open or is_hedged or is_untried) and not backs_the_tests(goal)
 
 
 def backs_the_tests(goal: str) -> bool:

@@ -159,7 +159,7 @@ _GRANTS: dict[Permission, _Grant] = {
     ),
     "fake": _Grant(
         "mock|stub|fake|placeholder|dummy|canned|scaffold|offline|hermetic|skeleton|signature|todo|test|stand-in|patch|throwaway"
-        "|replay",
+        "|replay|independent|deterministic",
         rf"record {_FEW_WORDS}and replay",
         r"(?:^|(?:and|please|to|can|may|just|should|by|so|[,;:]) )"
         r"(?:mock|stub|fake|scaffold|monkey-?patch)(?:bing|ing)?",
@@ -171,6 +171,7 @@ _GRANTS: dict[Permission, _Grant] = {
         rf"(?:freeze|(?:pin|seed) the|patch(?: out)?) {_SAME_CLAUSE} (?:in|for|so) {_FEW_WORDS}{_TESTS}",
         rf"{_TESTS} (?:should|must)(?: not|n't) (?:need|hit|call|touch|reach|depend on|require|talk to) "
         rf"{_FEW_WORDS}(?:network|internet|real|live|external)",
+        r"make (?:it|them|the tests?|test_\w+) (?:independent of|deterministic|hermetic)",
         rf"test mode|(?:when|while|if) (?:running )?under test|{_TESTS}{_SOON} (?:offline|hermetic)",
         r"(?:just|only) (?:the|an?|its) (?:\w+ )?signatures?|(?:an?|the) skeleton|with (?:an? )?todo",
         rf"(?:except|unless) {_FEW_WORDS}(?:during|under|in) tests?",
