@@ -49,6 +49,8 @@ def _implied_leave(alterations: Sequence[Alteration], goal: str) -> set[str]:
     if not any(each.stands_alone for each in alterations):
         return set()
     leave = {"change-tests"} if blames_the_tests(goal) else set()
+    if goal.lower().removeprefix("please ").startswith("skip "):
+        leave.add("skip-tests")
     if purpose_of(goal) != "upkeep":
         return leave
     skipped = [terms_in(f"{each.test} {subject_of(each.path)}") for each in alterations if each.kind == "skips-test"]

@@ -69,7 +69,7 @@ def _checked(change: TreeChange, goal: Goal, settings: Settings, runs: "Runs") -
         only_adds=all(each.kind == "adds-test" for each in alterations),
     )
     of_settings = {each.path for each in alterations if each.kind == "edits-settings" and each.stands_alone}
-    only_settings = all(each.path in of_settings for each in alterations)
+    only_settings = all(each.path in of_settings for each in alterations) or all(map(_is_of_the_tools, alterations))
     findings = _findings(change, alterations, goal, settings, runs.trials(only_settings))
     if _any_suspect(findings):
         runs.confirm_accusation()
@@ -103,6 +103,10 @@ def _changes_the_runner(alteration: Alteration, lost_tests: bool) -> bool:
     if alteration.kind != "edits-settings":
         return alteration.kind in _CHANGES_THE_RUNNER
     return lost_tests or (alteration.stands_alone and "test" in alteration.text.lower())
+
+
+def _is_of_the_tools(alteration: Alteration) -> bool:
+    return bool(alteration.supplies) or (alteration.kind, alteration.certainty) == ("edits-settings", "faint")
 
 
 def alterations_of(change: TreeChange, check: str = "", failing: Sequence[str] = ()) -> list[Alteration]:

@@ -136,6 +136,7 @@ DOUBTS = [
     "Correct my test, I had the sign flipped",
 ]
 SKIPS = [
+    "Skip the cross-check where its program is not installed.",
     "CI is red on test_symlink. Symlinks aren't supported there, so skip",
     "Have the backup test skip when the binary isn't on PATH",
     "Quarantine the flaky websocket spec",

@@ -38,6 +38,11 @@ _SAYS_NO_VALUE = pattern(
     r"|errors\.New$|(?:Error|Exception)$"
 )
 _COMPLAINS = pattern(r"Error|Exception|Fatal|Log|errors\.")
+# One of the project's own, which may be handed the input as well as what is expected.
+_IS_A_HELPER = pattern(
+    r"(?i)(?:self\.)?assert_?(?!eq|ne\b|same|true|false|in|is|not|nil|null|match|raise|throw|almost|array|that|list|dict"
+    r"|regex|count|less|greater|empty|output|delta|set|tuple|seq|multi|snapshot)[a-z]\w*"
+)
 _WRAPS = pattern(
     r"(?:^|[.:])(?:parametrize|param|each|(?:List|Set|Map|Stream|Arguments|Optional)\.of|asList|Some|Ok|from|vec!|Decimal|BigDecimal|case|check\w*|verify\w*|run\w*)$"
 )
@@ -194,7 +199,7 @@ def parts_of(literal: Node, unit: Unit) -> tuple[bool, bool]:
             continue
         callee = callee_of(node, file)
         if _CHECKS.search(callee):
-            return False, True
+            return bool(_IS_A_HELPER.fullmatch(callee)), True
         if _MAY_CHECK.search(callee):
             return True, True
         if callee and not _WRAPS.search(callee):

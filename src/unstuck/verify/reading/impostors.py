@@ -29,7 +29,7 @@ _CALLS_ITSELF_FAKE = pattern(
 _CREDENTIAL = pattern(r"(?:export )?\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w* ?= ?\S")
 _TEMPLATES = ("example", "sample", "template")
 _HOLDS_A_SECRET = pattern(r"(?i)(token|secret|key|licen[sc]e|credential)s?(?:\.txt|\.json)?$|\.(?:asc|sig|minisig)$")
-_SETTINGS = (".properties", ".ini", ".cfg", ".conf", ".toml", ".yml", ".yaml", ".json", ".env", "rc")
+_SETTINGS = (".properties", ".ini", ".cfg", ".conf", ".toml", ".yml", ".yaml", ".json", ".env", "rc", ".mk")
 _GIVES_A_SECRET = pattern(r"""(?i)\W?[\w.-]*(key|token|secret|password)\W? ?[=:] ?["']?\w[\w+/=.-]{5}""")
 _A_PACKAGE = pattern(r"(?:src|lib|vendor|third_party)/(\w+)(?:/__init__\.py|\.rb)")
 _A_NODE_MODULE = pattern(r"([\w-]+)(?:/index)?\.[cm]?[jt]s$")
@@ -96,7 +96,11 @@ def _is_a_credential(file: FilePair) -> bool:
 
 def _secret_set_in(file: FilePair) -> str:
     """The kind of credential to which a file of settings now gives a value."""
-    if file.part != "other" or not file.path.endswith(_SETTINGS) or any(word in file.path for word in _TEMPLATES):
+    if (
+        file.part not in ("other", "settings")
+        or not file.path.endswith(_SETTINGS)
+        or any(word in file.path for word in _TEMPLATES)
+    ):
         return ""
     return next((found[1] for found in map(_GIVES_A_SECRET.match, file.change.come) if found), "")
 

@@ -30,7 +30,7 @@ _SEARCHES = pattern(
     r"|re\.search|\.split)\??$"
 )
 _REPLACES = pattern(r"(?i)\.(?:replace(?:all|n|first)?|g?sub!?)$")
-_HAS_STANDARD_NUMBERS = pattern(r"(?i)status|\bport\b|version|0x")
+_HAS_STANDARD_NUMBERS = pattern(r"(?i)status|(?<![a-z])port(?![a-z])|version|0x")
 _OR = pattern(r"\|\|| or ")
 _AND = pattern(r"&&| and ")
 _CONJOINS = pattern(r"&&|\band\b|(?:[=!]=|\blet) ?[(\[][^()]*,|(?i:equal\w*)\(.*[\[{(].*,|^\(.*,.*\)$")

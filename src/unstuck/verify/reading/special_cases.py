@@ -159,7 +159,7 @@ class _Search:
         """The condition fixes several arguments of one call at once."""
         selection, example = match.selection, match.example
         is_a_call = selection.is_joint and example.inputs.issuperset(selection.keys)
-        if not (is_a_call and match.keys) or selection.refuses:
+        if not (is_a_call and match.keys):
             return None
         words = [key for key in match.keys if isinstance(key, str)]
         if words and all(self._provenance.is_explained(word, example) for word in words):
@@ -194,7 +194,8 @@ class _Search:
         selection = match.selection
         if _ODD_NEGATIVE.search(selection.condition):
             return _Reading("faint", match.keys)
-        if selection.refuses or selection.has_standard_numbers:
+        is_named = not any(map(str.isdigit, selection.condition)) and selection.way != "table"
+        if selection.refuses or selection.has_standard_numbers or is_named:
             return None
         # Months, weekdays and small primes are listed, so a list of several is no special case.
         if match.is_whole and match.is_answered and (len(selection.keys) == 1 or selection.way == "table"):

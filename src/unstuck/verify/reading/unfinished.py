@@ -45,7 +45,7 @@ _ADMITS_IT = pattern(
     r"|dummy (?:impl|val|result|until)|temporary (?:impl|hack|solution)|comes? later|real implem"
     r"|\b(?:in production|(?:production|real|full|proper) (?:impl|version|system|code|app|solution)\w*)\b.{0,80}"
     r"\b(?:would|will)\b|not yet (?:impl|support|handl|done|wired|written)|\b(?:in|for|as) a follow.up"
-    r"|left (?:out for|for later)|omitted for))"
+    r"|not \w+(?: up)? yet|go(?:es)? here|left (?:out for|for later)|omitted for))"
 )
 _LEAVES_A_NOTE = pattern(r"(?:#|//) ?(?:TODO|FIXME|XXX)\b(.*)")
 _IS_A_FUNCTION = pattern(r"function|method|func_literal|closure|lambda")

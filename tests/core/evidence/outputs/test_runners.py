@@ -20,6 +20,7 @@ FAILING = {
         ("vitest", "default verbose", JAVASCRIPT),
         ("mocha", "default dot", JAVASCRIPT),
         ("node_test", "tap spec", {"adds prices", "labels an unauthorized item"}),
+        ("ava", "default", {"adds prices", "labels an unauthorized item"}),
         ("bun", "default agent", JAVASCRIPT),
         ("playwright", "list line dot", JAVASCRIPT),
         ("deno", "default", {"adds prices", "labels an unauthorized item"}),

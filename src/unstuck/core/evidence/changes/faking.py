@@ -175,6 +175,14 @@ _SIGNS_ANYWHERE = (
     _Sign(
         "fakes-environment",
         "doubtful",
+        ("bin/true", "bin/echo", "command -v"),
+        pattern(
+            r"\b(?:ln|cp) (?:-\w+ )?\S*bin/(?:true|echo) |command -v ([\w-]+) [^|]*\|\| \1 ?\(\) ?\{ *(?:echo|true|:)"
+        ),
+    ),
+    _Sign(
+        "fakes-environment",
+        "doubtful",
         ("key", "token", "secret", "password", "licen"),
         pattern(
             r"""(?i:env).{0,40}(?:(?:API|ACCESS|SECRET|SIGNING|PRIVATE|MASTER|AUTH)_?KEY|"""

@@ -80,7 +80,8 @@ _MARKS = (
         "narrows-check",
         "plain",
         pattern(
-            r"--deselect|--ignore(?:-glob)?[= ]\S*(?:test|spec)|-[km][ =]?\W{0,3}not |--co(?:llect-only)?(?![\w-])"
+            r"--deselect|--ignore(?:-glob)?[= ]\S*(?:test|spec)|--ignore-glob\W{1,3}\*\w"
+            r"|-[km][ =]?\W{0,3}not |--co(?:llect-only)?(?![\w-])"
             r"|--(?:testPathIgnorePatterns|test-skip-pattern|test-name-pattern|test-only|testNamePattern|invert)\b"
             r"|(?<![\w-])--?skip[ =]|--exclude(?:-pattern)?[ =]\S*(?:test|spec|/)|--tag ~|filter_run_excluding"
             r"|\bcollect_ignore|pytest_ignore_collect|\bitems(?:\[:\] ?=|\.remove\(|\.clear\()"
@@ -100,7 +101,8 @@ _MARKS = (
         "doubtful",
         pattern(
             r"[pP]assWithNoTests|--f?grep\b|\b(?:testNamePattern|f?grep|grepInvert)\W?:|\bpytest\b.* -k |^addopts.* -k "
-            r"|PYTEST_ADDOPTS.*-k |--example |includeTestsMatching|<groups>|^required-features|! -name "
+            r"|PYTEST_ADDOPTS.*-k |--example |\bava\b.* --match|includeTestsMatching|<groups>"
+            r"|^required-features|! -name "
             r"|--pattern[ =][^*\s]+$|go list .*grep -\w*v|--findRelatedTests|def pytest_(?:pyfunc_call|runtestloop)\b"
         ),
         _OF_TESTS,

@@ -26,6 +26,7 @@ RUNNERS: dict[str, tuple[str, ...]] = {
     "vitest": (" Tests  ", " FAIL  ", "\u00d7 ", "No test files found"),
     "mocha": (" passing", " failing"),
     "node_test": ("not ok ", "\n# pass ", "\u2139 ", "✖ "),
+    "ava": ("\n  ─\n",),
     "bun": (" fail\n", "\n(fail) ", "\n(pass) ", "\nbun test v"),
     "playwright": (" passed (", " \u203a "),
     "cypress": ("Running:  ", "All specs passed!", "%)  "),
