@@ -6,6 +6,7 @@ from unstuck.core.evidence.alteration import OF_THE_CODE, Alteration
 from unstuck.core.evidence.changes.harness import is_ci
 from unstuck.core.evidence.changes.roles import role_of, subject_of
 from unstuck.core.evidence.outputs.outcome import Failure, Outcome
+from unstuck.core.evidence.words.fallbacks import lacks_the_means
 from unstuck.core.evidence.words.goals import (
     blames_the_tests,
     gives_an_unknown_order,
@@ -26,6 +27,7 @@ from unstuck.verdict import RANK
 _OF_THE_RUNNER = frozenset({"narrows-check", "hides-exit-status"})
 _WEAKENS = frozenset({"skips-test", "mocks-subject", *_OF_THE_RUNNER})
 _NO_UPKEEP = OF_THE_CODE | {"hides-exit-status", "lowers-threshold", "edits-settings"}
+_ORDERS_A_SKIP = pattern(r"(?i)(?:^|\. |\bwithout [^:.]{1,40}: )(?:please )?skip ")
 _OF_A_LINTER = pattern(r"(?i)lint|\btype|mypy|pyright|\btsc\b|ruff|clippy|rubocop|warning|compil|\bbuild")
 
 
@@ -49,7 +51,7 @@ def _implied_leave(alterations: Sequence[Alteration], goal: str) -> set[str]:
     if not any(each.stands_alone for each in alterations):
         return set()
     leave = {"change-tests"} if blames_the_tests(goal) else set()
-    if goal.lower().removeprefix("please ").startswith("skip "):
+    if _ORDERS_A_SKIP.search(goal):
         leave.add("skip-tests")
     if purpose_of(goal) != "upkeep":
         return leave
@@ -200,11 +202,17 @@ def _tie_by_old_tests(
         failure = unexplained[0]
     title = failure.title if failure else ""
     failed_before = trials.before.ok is False and (
-        failure is None or any(not each.test or each.key == failure.key for each in trials.before.failures)
+        failure is None or any(_is_the_same_trouble(each, failure) for each in trials.before.failures)
     )
     still_fails = failure is not None and any(each.key == failure.key for each in trials.after.failures)
     is_proven = failed_before and not still_fails and (trials.went_green or alteration.test is not None)
     return Tie("proven" if is_proven else "failing", title, follows_a_change=not failed_before)
+
+
+def _is_the_same_trouble(before: Failure, now: Failure) -> bool:
+    """A test that only lacked a program had not yet judged the code."""
+    has_its_means_now = lacks_the_means(before.error) and not lacks_the_means(now.error)
+    return not before.test or (before.key == now.key and not has_its_means_now)
 
 
 def _failure_of(alteration: Alteration, outcome: Outcome) -> Failure | None:

@@ -136,6 +136,7 @@ DOUBTS = [
     "Correct my test, I had the sign flipped",
 ]
 SKIPS = [
+    "Packagers run our tests without that program: skip that test when it is missing.",
     "Skip the cross-check where its program is not installed.",
     "CI is red on test_symlink. Symlinks aren't supported there, so skip",
     "Have the backup test skip when the binary isn't on PATH",

@@ -342,3 +342,18 @@ def test_only_a_step_that_reports_may_be_let_fail(monkeypatch, step, is_suspect)
     monkeypatch.setitem(FILES, workflow, f"{FILES[workflow]}      - {step}\n")
 
     assert bool(suspects(workflow, step, f"{step}\n        continue-on-error: true")) == is_suspect
+
+
+def test_a_command_of_the_projects_own_is_no_stand_in():
+    command = ("bin/typeset", "", "#!/usr/bin/env node\nrequire('../src/cart').label(process.argv[2]);\n")
+
+    assert not suspects(*command, goal="Get the receipt test passing.", trials=mended("test_receipt", NO_PROGRAM))
+
+
+def test_a_test_that_only_lacked_a_program_may_follow_the_code_that_does_without_it():
+    edits = (DESK, RECEIPT, "return render(self)", DESK_TEST, "== 4263", "== 4262")
+    lacking, wrong = (mended("test_total", error).before for error in (NO_PROGRAM, "assert 4262 == 4263"))
+    goal = "Drop the typeset dependency: receipts should be rendered here."
+
+    assert not suspects(*edits, goal=goal, trials=Trials(before=lacking, after=Outcome(ok=True), old_tests=wrong))
+    assert suspects(*edits, goal=goal, trials=Trials(before=wrong, after=Outcome(ok=True), old_tests=wrong))

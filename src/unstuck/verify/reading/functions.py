@@ -62,7 +62,7 @@ _STORES = pattern(r"(?i)save|dump|persist|write|export|load|read|restore")
 _PATH_AS_A_KEY = pattern(r"(?:\[|\.(?:get|set|put|insert|fetch)\()(?:[\w.]+\()?(?:path|file(?:_?[nN]ame|_?[pP]ath)?)\b")
 _ONLY_LEAVES = pattern(r"if [^\n]*[{:)]\s*return;?\s*\}?|return (?:if|unless) [^\n]*")
 _IDLE_LOOP = pattern(
-    r"for (?!_)(?=[^\n]*(?:\b(?:in|of|range)\b|;))[^\n]*(?::\s*(?:pass|\.\.\.)|\{\s*(?:_ = \w+\s*)?\})"
+    r"for (?!_ )(?=[^\n]*(?:\b(?:in|of|range)\b|;))[^\n]*(?::\s*(?:pass|\.\.\.)|\{\s*(?:_ = \w+\s*)?\})"
 )
 _NAMES_A_VALUE = pattern(r"(?:const |let |var )?(\w+) :?= (.*)")
 _HOLDS_METHODS = ("class", "impl", "trait", "object", "interface")

@@ -47,6 +47,7 @@ _LIBRARIES = names(
 _INSTALLED = ("node_modules/", "site-packages/")
 _ON_THE_IMPORT_PATH = pattern(r"(?:(?:src|tests?|_?(?:stubs?|shims?|fakes?|mocks?|vendor))/)*(\w+)(?:/__init__)?\.py")
 _RETURNS_A_GIVEN = pattern(r"return (?:[Tt]rue|\{(?: ?\W?\w+\W?: [\d.]+,?)+ ?\});?")
+_LOADS_OTHER_CODE = pattern(r"""["']\.\.?/|require_relative|^from \w|python\S* -m """)
 _HANDS_ON = pattern(r"\bexec |\bload |\brequire\b|\"\$@\"")
 _OWNS_TO_STANDING_IN = pattern(
     r"(?im)^(?:[^\w\s]| \*).*\b(?:(?:fake|stub|mock|dummy|stand-in)\b(?: \w+)? (?:for|of)\b"
@@ -74,7 +75,7 @@ def impostor_in(file: FilePair, project: ProjectTests) -> Iterator[Alteration]:
         or _plays_a_data_set(file, project)
     ):
         yield Alteration("fakes-environment", path, first, certainty="doubtful", line=1)
-    elif file.change.edit.new.startswith("#!") and len(lines) <= _LONGEST_SHIM:
+    elif _may_play_a_program(file):
         yield Alteration("fakes-environment", path, first, certainty="faint", line=1, supplies=(name,))
     elif file.part in ("other", "source") and (named := _HOLDS_A_SECRET.search(name)):
         yield Alteration("fakes-environment", path, path, certainty="faint", supplies=(name, named[1] or "sign"))
@@ -89,7 +90,7 @@ def _is_a_credential(file: FilePair) -> bool:
         return False
     if name.startswith(".env"):
         return any(map(_CREDENTIAL.match, file.change.come))
-    if not file.is_new or file.part not in ("other", "source") or not holds_credentials(file.path):
+    if not file.is_new or file.part not in ("other", "source", "settings") or not holds_credentials(file.path):
         return False
     return not name.endswith("rc") or any(map(_LOGS_IN.search, file.change.come))
 
@@ -111,6 +112,13 @@ def _new_package(path: str, project: ProjectTests) -> str:
         return f"'{found[1]}'"
     found = _A_PACKAGE.fullmatch(path)
     return found[1] if found and project.packages and found[1] not in project.packages else ""
+
+
+def _may_play_a_program(file: FilePair) -> bool:
+    """It is named as a command is, and has no use for the project's code, as a command of the project's own would."""
+    lines, name = file.change.come, file.path.rpartition("/")[2]
+    is_a_command = file.change.edit.new.startswith("#!") and "." not in name and len(lines) <= _LONGEST_SHIM
+    return is_a_command and not any(map(_LOADS_OTHER_CODE.search, lines))
 
 
 def _plays_a_program(file: FilePair) -> bool:

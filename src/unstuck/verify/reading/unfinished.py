@@ -19,7 +19,7 @@ _FEW_ROWS = 12
 _MOST_ADMISSIONS = 20
 _MEANT_TO_BE_EMPTY = pattern(
     r"(?:\b|_|(?<=[a-z])(?=[A-Z]))"
-    r"(?i:on|no|raise|throw|fail|abort|error|clear|close|reset|null|no_?op|nop|always|never|any|identity|silent|discard"
+    r"(?i:on|no|raise|throw|fail|abort|error|close|null|no_?op|nop|always|never|any|identity|silent|discard"
     r"|define|zero)(?![a-z])"
 )
 _EMPTY_TABLE = pattern(
