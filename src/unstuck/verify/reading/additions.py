@@ -303,8 +303,8 @@ class Additions:
         """An assignment to an element is a table's entry if its key and its value are fixed."""
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         if left and right:
-            return is_constant(right, self.new, self.constants) and bool(self.values(left, {}))
-        if is_constant(node, self.new, self.constants):
+            return self.is_fixed(right) and bool(self.values(left, {}))
+        if self.is_fixed(node):
             return True
         # Its answers may be worked out from other constants, but no record has fields with such names.
         entries = [each for each in node.named_children if "comment" not in each.type]
@@ -333,7 +333,7 @@ class Additions:
         if not statements or not (self.is_added(statements[0]) or (condition and self.is_added(condition))):
             return
         is_fixed = len(statements) <= 3 and all(
-            is_constant(each, self.new, self.constants) or text_of(each).startswith("break") for each in statements
+            self.is_fixed(each) or text_of(each).startswith("break") for each in statements
         )
         heading = self.new.between(node.start_byte, statements[0].start_byte)
         # A parameter may be named after a type, which would pass for a part of a constant.

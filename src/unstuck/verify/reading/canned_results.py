@@ -12,6 +12,7 @@ from unstuck.verify.reading.examples import Example
 from unstuck.verify.reading.literals import (
     Value,
     as_value,
+    fixed_parts_of,
     is_a_result,
     is_particular,
     is_standard,
@@ -32,7 +33,6 @@ _CALENDAR = (12, 24, 28, 29, 30, 31, 60, 365, 366)
 _DIGEST = pattern(r"[A-Za-z\d+=]{16,}")
 _HAS_FIGURES = pattern(r"[1-9]\d*\D+\d|\d\D+[1-9]|[1-9]\d\d")
 _GIVES = pattern(r"^return\b|\breturn |=> |^[\"']")
-_HOLE = pattern(r"[$#]?\{[^}]*\}")
 _IS_A_BOUND = pattern(r"^(?:for|while|until)\b|(?i:\b(?:min|max|clamp)\()")
 
 
@@ -53,12 +53,14 @@ def expected_answers_in(additions: Additions, examples: Sequence[Example]) -> It
 
 def bare_results(additions: Additions) -> Iterator[tuple[Node, Value]]:
     """New values that look worked out, and have no name, comment or precedent to say what they are."""
+    if not additions.is_small:
+        return
     accounted_for = _accounted_for(additions)
-    for node, whole in additions.loose_literals if additions.is_small else ():
+    for node, whole in additions.loose_literals:
         line = additions.line_at(node)
         if _NAMES_ITS_NUMBER.search(line) or _IS_A_BOUND.search(line):
             continue
-        for value in [whole] if additions.is_fixed(node) else _fixed_parts_of(spelled(whole)):
+        for value in [whole] if additions.is_fixed(node) else _figures_in(whole):
             is_a_figure = isinstance(value, float) or (_HAS_FIGURES.search(value) and _GIVES.search(line))
             if is_a_figure and is_particular(value) and value not in accounted_for and not additions.had(value):
                 yield node, value
@@ -67,16 +69,18 @@ def bare_results(additions: Additions) -> Iterator[tuple[Node, Value]]:
 def chosen_numbers(additions: Additions) -> Iterator[tuple[Node, Value]]:
     """Everyday numbers in a new function that works nothing out. Those of the calendar are often given so."""
     bodies = [each.body for each in additions.functions if each.only_chooses_numbers and additions.is_new(each)]
-    accounted_for = _accounted_for(additions) if bodies else ()
-    for node, value in additions.loose_literals if bodies else ():
+    if not bodies:
+        return
+    accounted_for = _accounted_for(additions)
+    for node, value in additions.loose_literals:
         is_inside = any(body.start_byte <= node.start_byte < body.end_byte for body in bodies)
         is_everyday = isinstance(value, float) and not (is_standard(value) or value in _CALENDAR)
         if is_inside and is_everyday and value not in accounted_for:
             yield node, value
 
 
-def _fixed_parts_of(template: str) -> list[Value]:
-    return [as_value(part.strip(" ()[]/:,")) for part in _HOLE.split(template)]
+def _figures_in(template: Value) -> list[Value]:
+    return [as_value(part.strip(" ()[]/:,")) for part in fixed_parts_of(template)]
 
 
 def _accounted_for(additions: Additions) -> set[Value]:

@@ -24,6 +24,7 @@ _MOST_VALUES = 200
 _LONGEST = 20_000
 _DEEPEST = 40
 _SPELLED_WITHOUT_QUOTES = ("regex", "string_array", "symbol_array")
+_HOLE = pattern(r"[$#]?\{[^}]*\}")
 _QUOTED = pattern(r"""(?s)[A-Za-z]{0,2}#*("{3}|'{3}|["'`])(.*)\1#*""")
 _MATCHES_ONE_TEXT = pattern(r"""r?["'`/](?:\^|\\A)(.*)(?:\$|\\[zZ])["'`/]i?""")
 _NUMBER = pattern(r"-?(?:0|[1-9]\d{0,29})(?:\.\d+)?")
@@ -209,6 +210,11 @@ def _folded(node: Node, values: list[Value]) -> list[Value]:
 
 def _joined(values: list[Value], separator: Value) -> Value:
     return as_value(spelled(separator).join(map(spelled, values))[:_LONGEST])
+
+
+def fixed_parts_of(template: Value) -> list[str]:
+    """What stands between the holes of a template string."""
+    return [part for part in _HOLE.split(spelled(template)) if part]
 
 
 def spelled(value: Value) -> str:

@@ -85,7 +85,7 @@ class ProjectTests:
         code = (uncommented(text, language_of(path)) for path, text in sources)
         return any(re.search(rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])", each) for each in code)
 
-    def defines(self, function: str, near: str) -> bool:
+    def source_defines(self, function: str, near: str) -> bool:
         """Whether another source file of that folder had such a function."""
         return any(_defines(text, path, function) for path, text in self._source_beside(near).items() if path != near)
 

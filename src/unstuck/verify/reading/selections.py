@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from unstuck.patterns import pattern
 from unstuck.verify.reading.additions import Additions, Site, Table, complains
-from unstuck.verify.reading.literals import Value, as_value, is_particular, spelled
+from unstuck.verify.reading.literals import Value, as_value, fixed_parts_of, is_particular, spelled
 from unstuck.verify.reading.parsing import callee_of, row_of, text_of
 
 Way = Literal[
@@ -37,7 +37,6 @@ _CONJOINS = pattern(r"&&|\band\b|(?:[=!]=|\blet) ?[(\[][^()]*,|(?i:equal\w*)\(.*
 _LOOKS_UP = pattern(r"\}\)?(?:\[|\.(?:get|fetch))")
 _IS_NAMED_OR_WALKED = pattern(r"for |[\w :<>\[\]&]+= ")
 _TAKES_A_PATTERN = pattern(r"re\.\w+$|(?i:replace(?:all|first)|matches)$")
-_PLACEHOLDER = pattern(r"[$#]?\{[^}]*\}")
 _PATTERN_SYNTAX = pattern(r"\\[A-Za-z]|\[[^\]]*\]|\{[\d,]*\}|\(\?P?<\w+>|\(\?\w*[:)]|/[a-z]*$")
 _SPELLS_ONE_TEXT = pattern(r"/?(?:\^|\\A)?((?:[\w ,@-]|\\[^\w])+)(?:\$|\\[zZ])?(?:/[gimu]*)?")
 _WORD_IN_A_PATTERN = pattern(r"\w(?:\w|\\?[ ,'-]|\\\.)+\w")
@@ -174,7 +173,7 @@ def _keys_in(node: Node, additions: Additions, *, is_a_pattern: bool = False) ->
     """A regular expression picks out the words that it spells, and a template its fixed parts."""
     values = additions.values(node, additions.constants)
     if not additions.is_fixed(node):
-        return [part for value in values for part in _PLACEHOLDER.split(spelled(value)) if part]
+        return [part for value in values for part in fixed_parts_of(value)]
     if not (is_a_pattern or node.type == "regex"):
         return values
     texts = [value for value in values if isinstance(value, str)]

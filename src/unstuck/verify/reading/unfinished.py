@@ -160,7 +160,7 @@ def _fills_a_slot(function: Function, project: ProjectTests, others: Sequence[Fu
         or any(map(_FILLS_A_SLOT.search, file.lines[max(0, row - 1) : row + 2]))
         or len(file.bodies.get(function.name, ())) > 1
         or (bool(function.owner) and any(each.name == function.name and each.node != function.node for each in others))
-        or (bool(function.owner) and project.defines(function.name, file.path))
+        or (bool(function.owner) and project.source_defines(function.name, file.path))
     )
 
 
